@@ -1,0 +1,84 @@
+"""Guardrails for coding agents that a team can unit test.
+
+Names load on first use, because a hook process pays for every import on every tool call.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .guard.core import Guard
+    from .guard.floor import floor_coverage
+    from .model.call import ToolCall
+    from .model.context import Context
+    from .model.effects import Delete, Effect, Fetch, Opaque, Read, Run, Stage, Write
+    from .model.errors import ConfigError, HarnessError, UsageError
+    from .model.hookspecs import hookimpl
+    from .model.host import Host, Tool
+    from .model.policy import Policy
+    from .model.program import Program
+    from .model.rule import Example, Objection, Rule, rule
+    from .model.verdict import Code, Decision, Finding, Verdict
+    from .model.words import UNKNOWN
+
+__all__ = [
+    "UNKNOWN",
+    "Code",
+    "ConfigError",
+    "Context",
+    "Decision",
+    "Delete",
+    "Effect",
+    "Example",
+    "Fetch",
+    "Finding",
+    "Guard",
+    "HarnessError",
+    "Host",
+    "Objection",
+    "Opaque",
+    "Policy",
+    "Program",
+    "Read",
+    "Rule",
+    "Run",
+    "Stage",
+    "Tool",
+    "ToolCall",
+    "UsageError",
+    "Verdict",
+    "Write",
+    "floor_coverage",
+    "hookimpl",
+    "rule",
+]
+
+_MODULES = {
+    "guard.core": "Guard",
+    "guard.floor": "floor_coverage",
+    "model.call": "ToolCall",
+    "model.context": "Context",
+    "model.effects": "Delete Effect Fetch Opaque Read Run Stage Write",
+    "model.errors": "ConfigError HarnessError UsageError",
+    "model.hookspecs": "hookimpl",
+    "model.host": "Host Tool",
+    "model.policy": "Policy",
+    "model.program": "Program",
+    "model.rule": "Example Objection Rule rule",
+    "model.verdict": "Code Decision Finding Verdict",
+    "model.words": "UNKNOWN",
+}
+
+if not TYPE_CHECKING:  # type checkers should still reject a misspelt name
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

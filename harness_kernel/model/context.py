@@ -1,0 +1,160 @@
+"""What a rule may know besides the effect that it is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from attrs import field, frozen
+
+from .effects import Effect, PathEffect, follow
+from .paths import below, is_within
+from .patterns import PathPattern, PathSet
+from .words import UNKNOWN
+
+if TYPE_CHECKING:
+    from .host import Host
+    from .policy import Policy
+    from .workspace import Workspace
+
+Role = Literal["orchestrator", "worker", "reviewer", "delegator"]
+
+PROTECTED_BRANCHES = ("main", "master")
+SCRATCH = (
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "~/.cache",
+    "~/.claude/plans",
+    "~/.claude/projects/*/memory",
+)
+
+
+@frozen(eq=False)
+class Project:
+    """All that stays the same from one call to the next."""
+
+    workspace: Workspace
+    #: The enclosing git work tree, or else the folder that the guard was given.
+    root: str
+    #: The folder of `harness.toml`.
+    anchor: str
+    policy: Policy
+    hosts: Mapping[str, Host]
+    #: The files of the guard itself and of its plugins.
+    guard_files: tuple[str, ...] = ()
+    #: Absolute patterns: `SCRATCH` and the temp folder, with their symlinks resolved.
+    scratch: tuple[str, ...] = ()
+
+    @cached_property
+    def policy_paths(self) -> Mapping[str, PathSet]:
+        protect = self.policy.protect
+        lists = {name: getattr(protect, name) for name in ("secrets", "deny", "ask", "warn")}
+        lists["scratch"] = self.policy.scratch
+        return {name: PathSet(patterns, from_policy=True) for name, patterns in lists.items()}
+
+
+@frozen(eq=False)
+class Context:
+    """The circumstances of one call."""
+
+    project: Project = field(repr=False)
+    cwd: str
+    role: Role | None
+    unattended: bool
+    #: Everything that the call would do, in order.
+    effects: Sequence[Effect]
+
+    @property
+    def policy(self) -> Policy:
+        return self.project.policy
+
+    @property
+    def home(self) -> str:
+        return self.project.workspace.home
+
+    @cached_property
+    def _worktrees(self) -> Sequence[str]:
+        return self.project.workspace.worktrees(self.project.root)
+
+    @cached_property
+    def roots(self) -> Sequence[str]:
+        """The work trees that count as the project. From a linked one, the main one does not."""
+        linked = self._worktrees[1:]
+        if any(is_within(here, root) for root in linked for here in (self.cwd, self.project.root)):
+            return linked
+        return self._worktrees
+
+    def root_of(self, path: str) -> str | None:
+        """The root of the project's work tree that holds the path."""
+        root = self._worktree_of(path)
+        return root if root in self.roots else None
+
+    def _worktree_of(self, path: str) -> str | None:
+        return max((r for r in self._worktrees if is_within(path, r)), key=len, default=None)
+
+    def in_project(self, path: str) -> bool:
+        return self.root_of(path) is not None
+
+    def in_scratch(self, path: str) -> bool:
+        if self.match(self.project.policy_paths["scratch"], path):
+            return True
+        # A temp folder that holds the project or home does not make them scratch.
+        holders = [folder for folder in (self.home, *self._worktrees) if is_within(path, folder)]
+        deepest = max((folder.count("/") for folder in holders), default=0)
+        return any(
+            pattern.count("/") > deepest
+            and fnmatchcase("/".join(path.split("/")[: pattern.count("/") + 1]), pattern)
+            for pattern in self.project.scratch
+        )
+
+    def protects_branch(self, branch: str | None) -> bool:
+        patterns = (*PROTECTED_BRANCHES, *self.policy.protect.branches)
+        return branch is not None and any(fnmatchcase(branch, pattern) for pattern in patterns)
+
+    def matches(self, effect: PathEffect, *patterns: str) -> bool:
+        """Whether the effect's path fits a pattern, written as in `harness.toml`."""
+        paths = PathSet(patterns, from_policy=True)
+        return any(self.match(paths, p, effect.is_folder) for p in (effect.path, effect.named))
+
+    def match(self, paths: PathSet, path: str, is_folder: bool | None = None) -> str | None:
+        """The first pattern of a set that the path fits."""
+        lowered = path.lower()
+        for pattern in paths.patterns:
+            if pattern.needle in lowered:
+                tail = self._tail(path, pattern, paths.from_policy)
+                names = [name for name in (tail or "").lower().split("/") if name]
+                if tail is not None and pattern.matches(
+                    names, is_folder, files_only=paths.files_only
+                ):
+                    return pattern.text
+        return None
+
+    def _tail(self, path: str, pattern: PathPattern, from_policy: bool) -> str | None:
+        """The part of a path that the pattern is matched against."""
+        if pattern.in_home:
+            return below(path, self.home) if is_within(path.lower(), self.home.lower()) else None
+        if pattern.absolute or path.startswith(UNKNOWN):
+            return path
+        root = self._worktree_of(path)
+        if not from_policy:
+            return below(path, root) if root else path
+        # A policy holds for the same place in each work tree.
+        path = f"{self.project.root.rstrip('/')}/{below(path, root)}" if root else path
+        anchor = self.project.anchor
+        return below(path, anchor) if is_within(path.lower(), anchor.lower()) else None
+
+    def downstream(self, effect: Effect) -> Iterator[Effect]:
+        """Every effect that this one's data reaches, directly or not."""
+        return follow(effect, lambda source: self._consumers.get(id(source), ()))
+
+    @cached_property
+    def _consumers(self) -> Mapping[int, Sequence[Effect]]:
+        consumers: dict[int, list[Effect]] = {}
+        for effect in self.effects:
+            for source in effect.sources:
+                consumers.setdefault(id(source), []).append(effect)
+        return consumers

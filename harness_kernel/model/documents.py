@@ -1,0 +1,129 @@
+"""Outside documents to typed values, through one strict converter.
+
+cattrs' defaults coerce: `"false"` becomes `True`, and a string becomes a tuple of its letters.
+"""
+
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import attrs
+import cattrs
+from cattrs.cols import list_structure_factory, mapping_structure_factory
+from cattrs.gen import make_dict_structure_fn, override
+
+from .errors import ConfigError, suggest
+
+T = TypeVar("T")
+Hook = Callable[[Any, Any], Any]
+
+_EXPECTED = {str: "a string in quotes", bool: "true or false", int: "a whole number"}
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        return Path(path).read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path}: the file is not UTF-8; save it as UTF-8") from None
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot read the file: {error.strerror}") from None
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{name}: not valid TOML: {error}; correct the syntax there") from None
+
+
+def structure(data: object, cls: type[T], name: str) -> T:
+    """`data` as a `cls`, or a `ConfigError` with one line for each fault."""
+    try:
+        return converter().structure(data, cls)
+    except (cattrs.BaseValidationError, ValueError) as error:
+        lines = (": ".join(filter(None, (name, *fault))) for fault in faults(error))
+        raise ConfigError("\n".join(lines)) from None
+
+
+def faults(error: BaseException, path: str = "") -> Iterator[tuple[str, str]]:
+    """Each fault in a failed conversion, as the key's path and what to do about it."""
+
+    def child(key: object) -> str:
+        return f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}".removeprefix(".")
+
+    if isinstance(error, cattrs.ClassValidationError | cattrs.IterableValidationError):
+        noted, others = error.group_exceptions()
+        for cause, note in noted:
+            key = note.name if isinstance(note, cattrs.AttributeValidationNote) else note.index
+            yield from faults(cause, child(key))
+        for cause in others:
+            yield from faults(cause, path)
+    elif isinstance(error, cattrs.ForbiddenExtraKeysError):
+        keys = [field.name for field in attrs.fields(error.cl) if _is_key(field)]
+        for key in sorted(error.extra_fields):
+            yield child(key), f"unknown key; {suggest(key, keys)}"
+    else:
+        yield path, "this key is required; add it" if isinstance(error, KeyError) else str(error)
+
+
+@cache
+def converter() -> cattrs.Converter:
+    strict = cattrs.Converter(forbid_extra_keys=True)
+
+    def table(cls: Any) -> Hook:
+        hidden: dict[str, Any] = {
+            field.name: override(omit=True) for field in attrs.fields(cls) if not _is_key(field)
+        }
+        return _only(Mapping, "a table", make_dict_structure_fn(cls, strict, **hidden))
+
+    def mapping(cls: Any) -> Hook:
+        return _only(Mapping, "a table", mapping_structure_factory(cls, strict))
+
+    def sequence(cls: Any) -> Hook:
+        items = list_structure_factory(cls, strict)
+        return _only(list | tuple, "a list in [...]", lambda v, t: get_origin(cls)(items(v, t)))
+
+    for scalar in _EXPECTED:
+        strict.register_structure_hook(scalar, _scalar)
+    strict.register_structure_hook_func(_is_choice, _choice)
+    strict.register_structure_hook_factory(attrs.has, table)
+    strict.register_structure_hook_factory(lambda t: get_origin(t) in (Mapping, dict), mapping)
+    strict.register_structure_hook_factory(lambda t: get_origin(t) in (tuple, list), sequence)
+    return strict
+
+
+def _is_key(field: "attrs.Attribute[Any]") -> bool:
+    return bool(field.metadata.get("key", True))
+
+
+def _only(kind: Any, expected: str, hook: Hook) -> Hook:
+    def checked(value: object, cls: Any) -> Any:
+        if not isinstance(value, kind):
+            raise ValueError(f"expected {expected}, got {value!r:.60}")
+        return hook(value, cls)
+
+    return checked
+
+
+def _scalar(value: object, cls: type) -> object:
+    if issubclass(cls, Enum):  # cattrs dispatches a StrEnum as a str
+        return _choice(value, cls)
+    if type(value) is not cls:
+        raise ValueError(f"expected {_EXPECTED[cls]}, got {value!r:.60}")
+    return value
+
+
+def _is_choice(cls: Any) -> bool:
+    return get_origin(cls) is Literal or (isinstance(cls, type) and issubclass(cls, Enum))
+
+
+def _choice(value: object, cls: Any) -> object:
+    choices = {getattr(choice, "value", choice): choice for choice in get_args(cls) or cls}
+    for spelling, choice in choices.items():
+        if type(value) is type(spelling) and value == spelling:
+            return choice
+    raise ValueError(f"{value!r:.60} is not allowed; {suggest(value, map(str, choices))}")

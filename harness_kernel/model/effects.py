@@ -1,0 +1,165 @@
+"""Effects: the things that a call would do. Rules see these, never raw text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from .words import Span, Stream, Word, readable
+
+#: Where a program's standard output goes. A `capture` is a `$(...)`.
+Output = Literal["agent", "pipe", "capture", "file", "nowhere"]
+
+
+@frozen(kw_only=True)
+class Effect:
+    """One thing that a call would do."""
+
+    #: The argv of the command that causes it; empty for a file tool.
+    command: tuple[str, ...] = ()
+    #: The words of the command text that cause it.
+    span: Span | None = None
+    #: The effects whose data this one passes on: prints, stores, sends or runs.
+    sources: tuple[Effect, ...] = field(default=(), eq=False, repr=False)
+
+    def upstream(self, *, through_files: bool = True) -> Iterator[Effect]:
+        """Every effect whose data reaches this one, directly or not."""
+        return follow(self, lambda e: e.sources if through_files or type(e) is not Write else ())
+
+
+@frozen(kw_only=True)
+class Run(Effect):
+    """A program runs. A wrapper such as `env` and the command that it wraps are one each."""
+
+    #: The basename: `git` for `/usr/bin/git`.
+    program: str
+    args: tuple[Word, ...]
+    cwd: str
+    #: The variables that the call itself exports to it.
+    env: Mapping[str, Word] = field(hash=False)
+    #: For a program with subcommands in the program table: `("stash", "drop")`.
+    subcommand: tuple[str, ...]
+    #: Each option's values under its first name in the program table; a flag has none.
+    options: Mapping[str, tuple[Word, ...]] = field(hash=False)
+    operands: tuple[Word, ...]
+    stdin: Stream
+    output: Output
+    #: It only says what it would do, or prints its help.
+    dry: bool = False
+    #: For git, the branch that is checked out by then, if known.
+    branch: str | None = None
+    #: A shell function that starts itself again in a new process, without end.
+    self_spawning: bool = False
+
+    def has(self, *options: str) -> bool:
+        """Whether any of these options is given. Names have no dashes."""
+        return not self.options.keys().isdisjoint(options)
+
+    def __str__(self) -> str:
+        return readable(f"run {' '.join((self.program, *self.args))} in {self.cwd}")
+
+
+@frozen(kw_only=True)
+class PathEffect(Effect):
+    """Something happens to a path."""
+
+    #: Absolute, with `..` and symlinks resolved. Parts of it may be UNKNOWN.
+    path: str
+    #: The same before symlinks are resolved.
+    named: str
+    #: None if it does not exist and the call does not say.
+    is_folder: bool | None = None
+    #: Everything below the path is affected too.
+    recursive: bool = False
+    #: It is one match of a glob that takes everything in its folder.
+    wholesale: bool = False
+    #: A file tool or a patch does it, rather than a shell command.
+    by_tool: bool = False
+
+    def __str__(self) -> str:
+        verb = type(self).__name__.lower()
+        return readable(f"{verb} {self.path}{' recursively' if self.recursive else ''}")
+
+
+@frozen(kw_only=True)
+class Read(PathEffect):
+    """A path's content is read."""
+
+    #: The content goes straight to the agent. Otherwise, follow the data flow.
+    shown: bool = False
+
+
+@frozen(kw_only=True)
+class Write(PathEffect):
+    """A path is created, or its content or its permissions change."""
+
+    #: Only its owner or its mode changes.
+    permissions: bool = False
+
+
+@frozen(kw_only=True)
+class Delete(PathEffect):
+    """A path goes away."""
+
+    #: It lives on under another name, for which there is a `Write`.
+    moved: bool = False
+
+
+@frozen(kw_only=True)
+class Stage(PathEffect):
+    """A path is added to git's index."""
+
+    #: Ignored files are added too.
+    forced: bool = False
+
+
+@frozen(kw_only=True)
+class Fetch(Effect):
+    """The network is used. `sources` is what is sent; a raw socket has a `tcp://` URL."""
+
+    url: str
+    #: What is sent only serves to log in, as in an `Authorization` header.
+    credential: bool = False
+
+    def __str__(self) -> str:
+        return readable(f"fetch {self.url}")
+
+
+#: What cannot be known: the name of a program; the whole text given to a shell; a part of some
+#: code; the content of a script that the call itself wrote; or what follows a syntax error.
+Obscurity = Literal["program", "shell text", "code", "script", "syntax"]
+
+
+@frozen(kw_only=True)
+class Opaque(Effect):
+    """Something unknowable runs. `sources` is where its text comes from."""
+
+    kind: Obscurity
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return readable(f"unknown {self.kind}{f' ({self.detail})' if self.detail else ''}")
+
+
+def follow(start: Effect, neighbours: Callable[[Effect], Iterable[Effect]]) -> Iterator[Effect]:
+    """Walk the data flow. It ends at the network: what comes back is not what was sent."""
+    seen: set[int] = set()
+    pending = list(neighbours(start))
+    while pending:
+        effect = pending.pop()
+        if id(effect) not in seen:
+            seen.add(id(effect))
+            yield effect
+            if not isinstance(effect, Fetch):
+                pending.extend(neighbours(effect))
+
+
+def distinct(effects: Iterable[Effect]) -> tuple[Effect, ...]:
+    return tuple({id(effect): effect for effect in effects}.values())
+
+
+def sources_of(carriers: Iterable[Word | Stream]) -> tuple[Effect, ...]:
+    sources = [source for carrier in carriers for source in carrier.sources]
+    return distinct(sources) if sources else ()

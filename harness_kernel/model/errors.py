@@ -1,0 +1,33 @@
+"""The exceptions."""
+
+from collections.abc import Iterable
+
+
+class HarnessError(Exception):
+    """The root of every exception that this library raises."""
+
+
+class ConfigError(HarnessError):
+    """A policy or a plugin cannot be used. The message names the file, the key and the fix."""
+
+
+class UsageError(HarnessError, ValueError):
+    """The caller asked for something that does not exist, such as an unknown host or role."""
+
+
+class MalformedError(HarnessError):
+    """A tool call lacks a key or has a value of the wrong type. The guard denies it."""
+
+
+class OversizeError(HarnessError):
+    """A tool call is past a stated limit. The guard denies it."""
+
+
+def suggest(name: object, choices: Iterable[str]) -> str:
+    """The fix for a name that is not among `choices`: the nearest one, or else all of them."""
+    from difflib import get_close_matches
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(str(name).lower(), by_lower_case, n=1):
+        return f"did you mean {by_lower_case[nearest[0]]!r}?"
+    return f"use one of: {', '.join(by_lower_case.values())}"

@@ -1,0 +1,50 @@
+"""How much reading one call may cost."""
+
+from attrs import define
+
+from .errors import OversizeError
+
+MAX_COMMAND_BYTES = 1024 * 1024
+MAX_NESTING = 64
+MAX_WORDS = 10_000
+# These two bound what the limits above do not: text that doubles, and branches that multiply.
+MAX_EXPANDED_CHARACTERS = 8 * MAX_COMMAND_BYTES
+MAX_STEPS = 10 * MAX_WORDS
+
+
+@define(eq=False)
+class Budget:
+    """What one call has used so far. `with budget:` enters one level of nesting."""
+
+    depth: int = 0
+    words: int = 0
+    characters: int = 0
+    steps: int = 0
+
+    def __enter__(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise OversizeError(f"the command nests more than {MAX_NESTING} levels deep")
+
+    def __exit__(self, *exception: object) -> None:
+        self.depth -= 1
+
+    def spend_words(self, count: int) -> None:
+        self.words += count
+        check_word_count(self.words)
+        self.spend_steps(count)
+
+    def spend_steps(self, count: int) -> None:
+        self.steps += count
+        if self.steps > MAX_STEPS:
+            raise OversizeError(f"following the command takes more than {MAX_STEPS:,} steps")
+
+    def spend_characters(self, count: int) -> None:
+        self.characters += count
+        if self.characters > MAX_EXPANDED_CHARACTERS:
+            raise OversizeError("the command expands to more than 8 MiB of text")
+
+
+def check_word_count(count: int) -> None:
+    if count > MAX_WORDS:
+        raise OversizeError(f"the command expands to more than {MAX_WORDS:,} words")

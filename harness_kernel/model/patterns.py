@@ -1,0 +1,62 @@
+"""Path patterns, in the manner of `.gitignore` and in any letter case."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+_WILDCARDS = re.compile(r"\[[^]]*\]|[*?/]")
+
+
+class PathPattern:
+    """A pattern that matches a path and all that is below it.
+
+    Without a slash it matches a name at any depth; `**` stands for any number of folders; a
+    trailing slash matches folders only. One that starts with `/` or `~/` is absolute.
+    """
+
+    __slots__ = ("_folders_only", "_names", "absolute", "in_home", "needle", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        text = text.lower().replace("\\", "/")
+        self.in_home = text.startswith("~/")
+        self.absolute = text.startswith("/")
+        self._folders_only = text.endswith("/")
+        names = [name for name in text.removeprefix("~/").split("/") if name not in ("", ".")]
+        self._names = names if "/" in text.rstrip("/") else ["**", *names]
+        #: Text that every match holds, which rules most paths out cheaply.
+        self.needle: str = max(_WILDCARDS.split("/".join(names)), key=len)
+
+    def matches(self, names: Sequence[str], is_folder: bool | None, *, files_only: bool) -> bool:
+        """Match the lower-case names of a path, taken from where the pattern is anchored."""
+        ends = {0}
+        for part in self._names:
+            if part == "**":
+                ends = set(range(min(ends), len(names) + 1))
+            else:
+                ends = {end + 1 for end in ends if end < len(names) and _fits(names[end], part)}
+            if not ends:
+                return False
+        if files_only:
+            return len(names) in ends and is_folder is not True
+        return min(ends) < len(names) or not (self._folders_only and is_folder is False)
+
+
+def _fits(name: str, part: str) -> bool:
+    # The first test lets a name such as `[id]` be written as it is.
+    return name == part or fnmatchcase(name, part)
+
+
+class PathSet:
+    """Patterns that are matched together. See `Context.match`."""
+
+    __slots__ = ("files_only", "from_policy", "patterns")
+
+    def __init__(
+        self, patterns: Iterable[str], *, files_only: bool = False, from_policy: bool = False
+    ) -> None:
+        self.patterns = tuple(map(PathPattern, patterns))
+        #: A folder of that name is no match, and neither is what it holds.
+        self.files_only = files_only
+        #: The patterns are anchored at `harness.toml`, and do not reach outside its folder.
+        self.from_policy = from_policy

@@ -1,0 +1,131 @@
+"""`harness.toml`, as a value."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from attrs import evolve, field, frozen
+
+from .errors import ConfigError
+
+POLICY_FILE = "harness.toml"
+
+
+@frozen
+class Protect:
+    """Additions to the built-in lists."""
+
+    branches: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    ask: tuple[str, ...] = ()
+    warn: tuple[str, ...] = ()
+
+
+@frozen
+class Floor:
+    """What happens to a tool that the host's row does not admit."""
+
+    admit: tuple[str, ...] = ()
+    unknown: Literal["deny", "ask"] = "deny"
+
+
+@frozen
+class Exemption:
+    """An entry of `[[exceptions]]`. With both `path` and `command`, both must fit."""
+
+    rule: str
+    reason: str
+    path: str | None = None
+    command: str | None = None
+
+
+@frozen
+class DeclaredRule:
+    """An entry of `[[rules]]`."""
+
+    id: str
+    reason: str
+    decision: Literal["deny", "ask", "warn"] = "deny"
+    advice: str = "Ask the human how to go on."
+    program: str | None = None
+    args: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    on: tuple[Literal["read", "write", "delete"], ...] = ("write", "delete")
+    fires: tuple[str, ...] = ()
+    passes: tuple[str, ...] = ()
+
+
+@frozen
+class Policy:
+    """A frozen mirror of `harness.toml`. The default is the built-in behaviour."""
+
+    requires: str | None = None
+    enforce: bool = True
+    hosts: tuple[str, ...] = ()
+    plugins: tuple[str, ...] = ()
+    scratch: tuple[str, ...] = ()
+    recursive_delete: Literal["allow", "ask", "deny"] = "allow"
+    protect: Protect = Protect()
+    floor: Floor = Floor()
+    decisions: Mapping[str, Literal["deny", "ask", "warn", "off"]] = field(factory=dict, hash=False)
+    exceptions: tuple[Exemption, ...] = ()
+    rules: tuple[DeclaredRule, ...] = ()
+    #: The file that it was read from. Plugin files are found from there.
+    source: Path | None = field(default=None, eq=False, metadata={"key": False})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Policy:
+        """Read a policy file, or raise `ConfigError`."""
+        from .documents import read_text
+
+        return evolve(cls.parse(read_text(path), name=str(path)), source=Path(path).absolute())
+
+    @classmethod
+    def find(cls, folder: str | os.PathLike[str]) -> Policy:
+        """The nearest `harness.toml` at or above the folder, or else the default policy."""
+        start = Path(folder).resolve()
+        files = (parent / POLICY_FILE for parent in (start, *start.parents))
+        return next((cls.load(file) for file in files if os.path.lexists(file)), cls())
+
+    @classmethod
+    def parse(cls, text: str, *, name: str = POLICY_FILE) -> Policy:
+        """Read a policy from TOML text, or raise `ConfigError`."""
+        from .documents import parse_toml
+
+        return cls.from_data(parse_toml(text, name), name=name)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any], *, name: str = POLICY_FILE) -> Policy:
+        """Build a policy from the tables of a TOML document, or raise `ConfigError`."""
+        if not data:
+            return cls()
+        from .documents import structure
+
+        # First, so that an older install says "upgrade" and not "unknown key".
+        _check_version(data.get("requires"), name)
+        return structure(data, cls, name)
+
+    def error(self, key: str, problem: str) -> ConfigError:
+        return ConfigError(f"{self.source or POLICY_FILE}: {key}: {problem}")
+
+
+def _check_version(requires: object, name: str) -> None:
+    from .. import __version__
+
+    def release(version: str) -> list[int]:
+        return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]
+
+    if requires is None:
+        return
+    if not isinstance(requires, str) or not re.fullmatch(r"\s*>=\s*\d+(\.\d+){0,2}\s*", requires):
+        raise ConfigError(f'{name}: requires: write the oldest version that will do, as ">=0.1"')
+    if release(requires) > release(__version__):
+        raise ConfigError(
+            f"{name}: requires: this policy needs harness-kernel {requires}, "
+            f"and {__version__} is installed; upgrade it"
+        )

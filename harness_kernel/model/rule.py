@@ -1,0 +1,99 @@
+"""Rules, as the kernel and plugins both write them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from attrs import field, frozen
+
+from .call import ToolCall
+from .effects import Effect
+from .errors import ConfigError
+from .verdict import Code, Decision
+
+if TYPE_CHECKING:
+    from .context import Context, Role
+
+
+@frozen
+class Objection:
+    """What a rule returns in place of a plain reason, to vary its decision or its advice."""
+
+    reason: str
+    decision: Decision | None = None
+    advice: str | None = None
+
+
+@frozen
+class Example:
+    """A shell command or a tool call, with the in-memory project in which it is judged."""
+
+    call: str | ToolCall
+    #: What the rule must decide, where that is not its default.
+    decision: Decision | None = None
+    role: Role | None = None
+    branch: str = "feature"
+    files: tuple[str, ...] = ()
+    symlinks: Mapping[str, str] = field(factory=dict, hash=False)
+
+
+Check = Callable[[Any, "Context"], str | Objection | None]
+
+
+@frozen
+class Rule:
+    """A check on one kind of effect, with the examples that pin it. Make one with `rule`."""
+
+    id: str
+    on: tuple[type[Effect], ...]
+    decision: Decision
+    check: Check
+    advice: str
+    code: Code = Code.POLICY_BLOCK
+    summary: str = ""
+    fires: tuple[Example, ...] = ()
+    passes: tuple[Example, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        requirements = {
+            "the id must look like 'team:name'": isinstance(self.id, str) and ":" in self.id,
+            "`on` must be an effect class such as hk.Run, or a tuple of them": bool(self.on)
+            and all(isinstance(kind, type) and issubclass(kind, Effect) for kind in self.on),
+            "`decision` must be hk.Decision.WARN, ASK or DENY": isinstance(self.decision, Decision)
+            and self.decision is not Decision.ALLOW,
+            "`advice` must say what to do instead": isinstance(self.advice, str) and self.advice,
+        }
+        for requirement, met in requirements.items():
+            if not met:
+                raise ConfigError(f"rule {self.id!r}: {requirement}")
+
+
+def rule(
+    id: str,
+    *,
+    on: type[Effect] | tuple[type[Effect], ...],
+    decision: Decision,
+    advice: str,
+    fires: Iterable[str | ToolCall | Example] = (),
+    passes: Iterable[str | ToolCall | Example] = (),
+    code: Code = Code.POLICY_BLOCK,
+) -> Callable[[Check], Rule]:
+    """Turn `check(effect, context)` into a rule. It returns what is wrong, or None.
+
+    The function's docstring becomes the rule's summary.
+    """
+
+    def examples(calls: Iterable[str | ToolCall | Example]) -> tuple[Example, ...]:
+        if isinstance(calls, str):
+            raise ConfigError(f"rule {id!r}: examples are a list; write [{calls!r}]")
+        return tuple(call if isinstance(call, Example) else Example(call) for call in calls)
+
+    def decorate(check: Check) -> Rule:
+        kinds = on if isinstance(on, tuple) else (on,)
+        summary = " ".join((check.__doc__ or "").split())
+        return Rule(
+            id, kinds, decision, check, advice, code, summary, examples(fires), examples(passes)
+        )
+
+    return decorate

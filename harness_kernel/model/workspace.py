@@ -1,0 +1,40 @@
+"""The one interface through which facts about the world reach the core."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from attrs import frozen
+
+Kind = Literal["file", "folder", "link"]
+
+
+@frozen
+class Checkout:
+    """A git work tree. `branch` is None when HEAD is detached or cannot be read."""
+
+    root: str
+    branch: str | None
+
+
+class Workspace(Protocol):
+    """Paths are absolute and use `/`. No method raises for a path that is missing or unreadable."""
+
+    @property
+    def home(self) -> str: ...
+
+    @property
+    def temp(self) -> str:
+        """The folder that `$TMPDIR` names."""
+
+    def kind(self, path: str) -> Kind | None:
+        """What is at the path, without following a link there."""
+
+    def link_target(self, path: str) -> str: ...
+
+    def entries(self, folder: str) -> Sequence[str]: ...
+
+    def checkout(self, folder: str) -> Checkout | None:
+        """The git work tree that encloses the folder."""
+
+    def worktrees(self, root: str) -> Sequence[str]:
+        """The roots of every work tree of the repository at `root`, the main one first."""

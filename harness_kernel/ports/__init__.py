@@ -1,0 +1,1 @@
+"""The outside world. The pure core never imports this package."""

@@ -1,0 +1,1 @@
+"""Text to syntax tree. This package knows nothing of effects or rules."""

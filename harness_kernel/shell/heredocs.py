@@ -1,0 +1,49 @@
+"""The bodies of heredocs, which start on the line after their operator."""
+
+import regex
+
+from .escapes import unescape
+from .scanner import Scanner
+from .syntax import Text, Token
+
+_QUOTING = regex.compile(r"""(?s)\$'((?:[^'\\]|\\.)*)'|'([^']*)'|\$?"((?:[^"\\]|\\.)*)"|\\(.)""")
+_QUOTED_ESCAPE = regex.compile(r"""\\([\\"$`])""")
+
+
+def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitution: bool) -> Token:
+    """Read up to and past the line that holds the marker, which is given as it was typed."""
+    marker = marker.replace("\\\n", "")
+    delimiter = _QUOTING.sub(_unquoted, marker)
+    expands = delimiter == marker
+    text, start = scanner.text, scanner.position
+    lines = []
+    while (end := scanner.position) < len(text):
+        line = _next_line(scanner, join_continued=expands)
+        line = line.lstrip("\t") if strip_tabs else line
+        if line == delimiter:
+            break
+        if in_substitution and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
+            # Bash accepts `EOF)`, and reads on after the delimiter.
+            scanner.position = max(text.find(delimiter, end), end) + len(delimiter)
+            break
+        lines.append(line)
+    body = "\n".join((*lines, ""))
+    if not expands:
+        return Token((Text(body, True),), scanner.span(start, end), body)
+    return Token(tuple(scanner.expanded_text(body, start, end)), scanner.span(start, end))
+
+
+def _next_line(scanner: Scanner, *, join_continued: bool) -> str:
+    pieces = []
+    while True:
+        end = scanner.text.find("\n", scanner.position)
+        line = scanner.text[scanner.position : end if end >= 0 else None]
+        scanner.position += len(line) + (end >= 0)
+        if not (join_continued and end >= 0 and (len(line) - len(line.rstrip("\\"))) % 2):
+            return "".join((*pieces, line)) if pieces else line
+        pieces.append(line[:-1])
+
+
+def _unquoted(match: regex.Match[str]) -> str:
+    ansi_c, single, double, escaped = match.groups("")
+    return unescape(ansi_c) + single + _QUOTED_ESCAPE.sub(r"\1", double) + escaped
