@@ -5,6 +5,9 @@ from typing import Literal, get_args
 
 from attrs import field, frozen, validators
 
+from .call import ToolCall
+from .errors import UsageError
+
 #: `search` reads below a folder; `list` sees names only; `code` runs a script whose own tool calls
 #: reach the guard; `orch` is planning and plumbing; `outward` publishes, and is not admitted.
 ToolKind = Literal[
@@ -43,3 +46,10 @@ class Host:
     programs: tuple[str, ...] = ()
     #: Arguments, or `NAME=value` variables, that start it without hooks or approvals.
     unguarded: tuple[str, ...] = ()
+
+    def shell_call(self, command: str) -> ToolCall:
+        """A bash command as a call of this host's first shell tool."""
+        for name, tool in self.tools.items():
+            if tool.kind == "shell" and tool.language == "bash":
+                return ToolCall(name, {tool.command: command}, self.name)
+        raise UsageError(f"the host {self.name!r} has no shell tool")

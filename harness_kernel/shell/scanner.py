@@ -167,7 +167,9 @@ class Scanner(ABC):
                 break
             if run := self.scan(_IN_QUOTES):
                 parts.append(Text(run[0], True))
-            elif character == '"' or (character == "\\" and self.peek(2)[1:] not in "\\$`\n" + closer):
+            elif character == '"' or (
+                character == "\\" and self.peek(2)[1:] not in "\\$`\n" + closer
+            ):
                 parts.append(Text(character, True))
                 self.position += 1
             elif character == "`":
@@ -205,7 +207,9 @@ class Scanner(ABC):
                     self.position += 1
                 elif character == "'" and weak_quotes:
                     self._special([], quoted=quoted)
-                    parts += self.expanded_text(self.text[here : self.position], here, self.position)
+                    parts += self.expanded_text(
+                        self.text[here : self.position], here, self.position
+                    )
                 else:
                     self._special(parts, quoted=quoted and self.peek(2) != "$'")
         token = self.token(parts, start)

@@ -1,0 +1,36 @@
+"""The `harness` command. Exit 0 is clean, 1 is findings, and 2 is a usage or config error."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..model.errors import HarnessError
+
+#: Each has a module of its name, with `configure(parser)` and `run(options)`.
+_COMMANDS = {
+    "preflight": "judge a command or a tool call without running it",
+    "rules": "list the live rules, or show one",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="harness", description="Guardrails for coding agents.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"harness-kernel {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv[:1]:  # import only the one that runs
+            module = import_module(f"{__name__}.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(argv)
+    try:
+        return int(options.run(options))
+    except HarnessError as error:
+        print(f"harness: {error}", file=sys.stderr)
+        return 2

@@ -1,0 +1,25 @@
+"""Options and output that several commands share."""
+
+import argparse
+import json
+
+from ..guard.core import Guard
+from ..model.policy import Policy
+
+
+def add_policy_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--policy", metavar="FILE", help="use this file, not the nearest harness.toml"
+    )
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def load_guard(options: argparse.Namespace) -> Guard:
+    return Guard.load(policy=Policy.load(options.policy) if options.policy else None)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))

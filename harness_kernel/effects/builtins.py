@@ -1,0 +1,243 @@
+"""The builtins that change the shell's own state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+
+from attrs import evolve
+
+from ..model.effects import sources_of
+from ..model.paths import join as join_path
+from ..model.program import Program
+from ..model.words import UNKNOWN, Word, is_known
+from ..shell.syntax import Assignment
+from . import interpreters, printers
+from .expansion import Expander, split_fields
+from .frame import Invocation
+from .options import Arguments, parse
+from .state import ARGUMENTS, UNKNOWN_WORD, State, Value, join
+
+Runner = Callable[[Invocation], list[State]]
+
+#: The folders that `pushd` has left, the latest first.
+_FOLDER_STACK = "DIRSTACK"
+# A loop over more lines than this is judged once, for an unknown line.
+_MAX_LINES = 8
+
+
+class Declaration(Word):
+    """A `name=value` argument of `export` and its kin, which may hold a whole array."""
+
+    __slots__ = ("value",)
+    value: Value
+
+    @classmethod
+    def of(cls, assignment: Assignment, value: Value) -> Declaration:
+        word = str.__new__(cls, f"{assignment.name}={' '.join(value)}")
+        word.span, word.sources, word.wholesale = assignment.span, sources_of(value), False
+        word.value = value
+        return word
+
+
+def run_builtin_or(call: Invocation, run_program: Runner) -> list[State]:
+    name = call.argv[0]
+    if name not in _BUILTINS or (name == "printf" and call.argv[1:2] != ("-v",)):
+        return run_program(call)
+    program, apply = _BUILTINS[name]
+    arguments = parse(program, call.argv[1:])
+    call.frame.stdout.write("", call.record_run(name, (), arguments))
+    if apply:
+        return apply(call, arguments)
+    # `command` and `builtin` run their argument in this same shell.
+    if not arguments.operands or "v" in arguments.options:
+        call.frame.stdout.write(printers.which(call, arguments, ()))
+        return [call.state]
+    with call.walker.ledger.budget:
+        return run_builtin_or(call.wrapping(tuple(arguments.operands)), run_program)
+
+
+def _move(call: Invocation, target: str, *, physical: bool = False) -> State:
+    """Like bash, take `..` from the folder as it was spelt, before any symlink."""
+    here = call.state.cwd if physical else call.state.scalar("PWD") or call.state.cwd
+    spelling = join_path(here, target)
+    folder, _ = call.recorder.resolve(target if physical else spelling)
+    call.walker.ledger.budget.spend_characters(len(folder))
+    return call.state.move_to(folder, None if physical else spelling)
+
+
+def _cd(call: Invocation, arguments: Arguments) -> list[State]:
+    target: str | None = arguments.operands[0] if arguments.operands else call.state.scalar("HOME")
+    if target == "-":
+        target = call.state.scalar("OLDPWD")
+    return [_move(call, UNKNOWN if target is None else target, physical="P" in arguments.options)]
+
+
+def _pushd(call: Invocation, arguments: Arguments) -> list[State]:
+    stack = call.state.variables.get(_FOLDER_STACK, ())
+    target = arguments.operands[0] if arguments.operands else None
+    if target is None and stack:
+        target, stack = stack[0], stack[1:]
+    if target is None or target.startswith("+") or arguments.options:
+        target = UNKNOWN_WORD
+    here = call.state.scalar("PWD") or Word(call.state.cwd)
+    return [_move(call, target).assign({_FOLDER_STACK: (here, *stack)})]
+
+
+def _popd(call: Invocation, arguments: Arguments) -> list[State]:
+    stack = call.state.variables.get(_FOLDER_STACK, ())
+    target = stack[0] if stack and len(call.argv) == 1 else UNKNOWN
+    return [_move(call, target).assign({_FOLDER_STACK: stack[1:]})]
+
+
+def _declare(call: Invocation, arguments: Arguments) -> list[State]:
+    builtin, state, options = call.argv[0], call.state, arguments.options
+    if not options.keys().isdisjoint("fFp"):
+        return [state]
+    is_local = bool(call.frame.calls) and builtin not in ("export", "readonly")
+    values: dict[str, Value | None] = {}
+    for word in arguments.operands:
+        name, equals, text = word.partition("=")
+        if isinstance(word, Declaration):
+            values[name] = word.value
+        elif equals:
+            values[name] = (word.derive(text),)
+        else:
+            values[name] = () if is_local else state.variables.get(name)
+    if builtin == "export" and "n" in options:
+        return [evolve(state, exported=state.exported.difference(values))]
+    if not options.keys().isdisjoint("Ailnu"):  # these give values a meaning that is not followed
+        values = dict.fromkeys(values)
+    if is_local and "g" not in options:
+        hidden = {name: state.variables.get(name) for name in values}
+        state = evolve(state, hidden={**hidden, **state.hidden})
+    return [state.assign(values, export=builtin == "export" or "x" in options)]
+
+
+def _unset(call: Invocation, arguments: Arguments) -> list[State]:
+    state, names = call.state, arguments.operands
+    kept = {
+        name: function
+        for name, function in state.functions.items()
+        if name not in names or ("f" not in arguments.options and name in state.variables)
+    }
+    if "f" not in arguments.options:
+        state = state.assign(
+            {name.partition("[")[0]: None if "[" in name else () for name in names}
+        )
+    return [evolve(state, functions=kept)]
+
+
+def _set(call: Invocation, arguments: Arguments) -> list[State]:
+    if not arguments.operands and "--" not in call.argv:
+        return [call.state]
+    return [call.state.assign({ARGUMENTS: tuple(arguments.operands)})]
+
+
+def _shift(call: Invocation, arguments: Arguments) -> list[State]:
+    count = arguments.operands[0] if arguments.operands else "1"
+    value = call.state.variables.get(ARGUMENTS)
+    if value is None or UNKNOWN in value or not (count.isdecimal() and len(count) < 10):
+        return [call.state.assign({ARGUMENTS: None})]
+    return [
+        call.state.assign({ARGUMENTS: value[int(count) :] if int(count) <= len(value) else value})
+    ]
+
+
+def _read(call: Invocation, arguments: Arguments) -> list[State]:
+    """Which line it reads is not followed, so there is one state for each."""
+    stdin, options = call.frame.stdin, arguments.options
+    names = [*options.get("a", ()), *arguments.operands] or ["REPLY"]
+    lines = list(islice(filter(None, stdin.text.split("\n")), _MAX_LINES + 1))
+    if len(lines) > _MAX_LINES:  # `find` prints a stand-in for all its results first
+        lines = lines[:1] if printers.is_selection(stdin) else []
+    separators = call.state.scalar("IFS")
+    followed = options.keys() <= {"r", "d"} and not any(options.get("d", ()))
+    states = []
+    for line in lines if lines and followed else [UNKNOWN]:
+        fields = [
+            text for text, _ in split_fields(line, " \t" if separators is None else separators)
+        ]
+        fields = list(filter(None, fields))
+        plain = len(fields) == len(names) and ("r" in options or "\\" not in line)
+        texts = fields if plain and is_known(separators or "") else [UNKNOWN] * len(names)
+        words = ((Word(text, None, stdin.sources),) for text in texts)
+        states.append(call.state.assign(dict(zip(names, words, strict=True))))
+    return join(states)
+
+
+def _forget(call: Invocation, arguments: Arguments) -> list[State]:
+    """`mapfile` and `getopts` fill variables with what is not followed."""
+    value = (Word(UNKNOWN, None, call.frame.stdin.sources),)
+    return [call.state.assign(dict.fromkeys((*arguments.operands, "MAPFILE", "OPTARG"), value))]
+
+
+def _printf(call: Invocation, arguments: Arguments) -> list[State]:
+    word = Word(printers.printf(call, arguments, ()), None, sources_of(call.argv))
+    return [call.state.assign(dict.fromkeys(arguments.options.get("v", ()), (word,)))]
+
+
+def _let(call: Invocation, arguments: Arguments) -> list[State]:
+    expander = Expander(call.walker, call.state, call.frame)
+    expander.calculate(" ".join(call.argv[1:]))
+    return [expander.state]
+
+
+def _eval(call: Invocation, arguments: Arguments) -> list[State]:
+    code = interpreters.joined(arguments.operands)
+    return call.walker.evaluate(code, call.state, call.frame, call.recorder)
+
+
+def _source(call: Invocation, arguments: Arguments) -> list[State]:
+    if not arguments.operands or not (
+        code := interpreters.script_text(call, arguments.operands[0])
+    ):
+        return [call.state]
+    state = call.state
+    if given := tuple(arguments.operands[1:]):
+        state = state.assign({ARGUMENTS: given})
+    return call.walker.evaluate(code, state, call.frame, call.recorder)
+
+
+def _trap(call: Invocation, arguments: Arguments) -> list[State]:
+    """The code is walked when the shell ends, with the variables that it would see then."""
+    if len(arguments.operands) < 2 or arguments.operands[0] == "-" or arguments.options:
+        return [call.state]
+    return [evolve(call.state, traps=(*call.state.traps, arguments.operands[0]))]
+
+
+def _leave(call: Invocation, arguments: Arguments) -> list[State]:
+    name, frame = call.argv[0], call.frame
+    if name == "exit":
+        call.walker.fire_traps(call.state, frame)
+    elif (early := frame.returns if name == "return" else frame.breaks) is not None:
+        early.append(call.state)
+    return [evolve(call.state, left=True, traps=())]
+
+
+# `remote` ends the options at the first operand, as builtins do.
+_BUILTINS: dict[str, tuple[Program, Callable[[Invocation, Arguments], list[State]] | None]] = {
+    name: (
+        Program(names, options, "remote...", language="bash" if names == "set" else "other"),
+        apply,
+    )
+    for names, options, apply in (
+        ("cd", "", _cd),
+        ("pushd", "", _pushd),
+        ("popd", "", _popd),
+        ("declare typeset local export readonly", "", _declare),
+        ("unset", "", _unset),
+        ("set", "o=", _set),
+        ("shift", "", _shift),
+        ("read", "a= d= i= n= N= p= t= u=", _read),
+        ("mapfile readarray getopts", "d= n= O= s= u= C= c=", _forget),
+        ("printf", "v=", _printf),
+        ("let", "", _let),
+        ("eval", "", _eval),
+        ("source .", "", _source),
+        ("trap", "", _trap),
+        ("exit return break continue", "", _leave),
+        ("command builtin", "v,V", None),
+    )
+    for name in names.split()
+}

@@ -1,0 +1,78 @@
+"""Simple commands: expand the words, then hand them to a function, a builtin or a program."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from ..model.effects import sources_of
+from ..model.words import Word
+from ..shell import syntax
+from . import builtins, launch
+from .expansion import Expander
+from .frame import Frame, Invocation
+from .ledger import Recorder
+from .redirects import Redirection
+from .state import UNKNOWN_WORD, State, Value
+
+if TYPE_CHECKING:
+    from .walker import Walker
+
+
+def run_simple(walker: Walker, node: syntax.Simple, state: State, frame: Frame) -> list[State]:
+    expander = Expander(walker, state, frame)
+    words: list[Word] = []
+    for token in node.words:
+        if isinstance(token, syntax.Token):
+            words += expander.words(token)
+        else:
+            words.append(builtins.Declaration.of(token, expander.value(token)))
+    argv = tuple(words)
+
+    redirection = None
+    if node.redirects:
+        recorder = Recorder(walker.ledger, state.cwd, argv)
+        redirection = Redirection(node.redirects, expander, frame, recorder)
+        frame = redirection.frame
+
+    before = expander.state
+    for assignment in node.assignments:
+        value = expander.value(assignment)
+        expander.state = expander.state.assign({assignment.name: value}, export=bool(argv))
+
+    ends = [expander.state]
+    if argv:
+        ends = _dispatch(Invocation(walker, argv, expander.state, frame))
+        if node.assignments:
+            names = {assignment.name for assignment in node.assignments}
+            ends = [_without_prefix(end, before, names) for end in ends]
+    if redirection:
+        redirection.close()
+    return ends
+
+
+def _without_prefix(state: State, before: State, names: set[str]) -> State:
+    """Assignments in front of a command last only as long as it does."""
+    values: dict[str, Value | None] = {name: before.variables.get(name) for name in names}
+    return evolve(state.assign(values), exported=state.exported - (names - before.exported))
+
+
+def _dispatch(call: Invocation) -> list[State]:
+    if function := call.state.functions.get(call.argv[0]):
+        return _call_function(call, function)
+    return builtins.run_builtin_or(call, launch.run_program)
+
+
+def _call_function(call: Invocation, function: syntax.Function) -> list[State]:
+    frame, arguments = call.frame, call.argv[1:]
+    running = [outer for name, outer in frame.calls if name == function.name]
+    if running and running[-1].conditions < frame.conditions:
+        # Recursion that can end: once more, with unknown arguments, stands for all the rest.
+        if len(running) > 1:
+            return [call.state]
+        arguments = (Word(UNKNOWN_WORD, None, sources_of(arguments)),)
+    elif running and running[-1].forks < frame.forks:
+        call.record_run(function.name, self_spawning=True)
+        return [call.state]
+    return call.walker.call(function, arguments, call.state, frame)

@@ -1,0 +1,177 @@
+"""`find` and `xargs`, which build commands from a grammar of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..model.effects import sources_of
+from ..model.program import Program
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
+from . import globs
+from .frame import NO_INPUT, Invocation
+from .interpreters import Runner
+from .options import parse
+from .state import State
+
+_LEADING_OPTION = re.compile(r"-[HLPEXdsx]+|-O\d")
+_QUOTED_WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"[^"]*")++""")
+_QUOTING = re.compile(r"""\\(.)|'([^']*)'|"([^"]*)\"""")
+
+_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
+#: The other tests that pick some files and leave the rest. `-type f` leaves next to nothing.
+_FILTERS = re.compile(
+    r"-(?:[acm](?:time|min)|[ac]?newer\w*|i?regex|i?lname|empty|size|inum|samefile|xtype|perm)"
+)
+_NO_VALUE = re.compile(
+    r"-(?:empty|print0?|prune|delete|depth|xdev|mount|follow|ls|quit|true|false|a|and|daystart"
+    r"|readable|writable|executable|nouser|nogroup|noleaf|(?:no)?warn|ignore_readdir_race)"
+)
+_EXECUTE = ("-exec", "-execdir", "-ok", "-okdir")
+_WRITE = ("-fprint", "-fprint0", "-fprintf", "-fls")
+
+#: The name patterns, one of which a file must fit. None is no filter at all.
+Selection = tuple[str, ...] | None
+Action = tuple[Word, list[Word], Selection]
+
+
+def split_quoted(text: str) -> list[str]:
+    """Words as `xargs` and `env -S` read them: quotes and backslashes, and no expansion."""
+    words = _QUOTED_WORD.findall(text)
+    return [_QUOTING.sub(lambda match: "".join(match.groups("")), word) for word in words]
+
+
+def run_find(call: Invocation, name: str, program: Program, run_program: Runner) -> list[State]:
+    run, recorder = call.record_run(name), call.recorder
+    pending = list(reversed(call.argv[1:]))
+    starts = []
+    while pending and (pending[-1] == "--" or _LEADING_OPTION.fullmatch(pending[-1])):
+        pending.pop()
+    while pending and not pending[-1].startswith(("-", "(", "!")):
+        starts.append(pending.pop())
+    starts = starts or [call.argv[0].derive(".")]
+    actions: list[Action] = []
+    selection = _expression(call, pending, None, actions)
+
+    for action, values, chosen in actions or [(Word("-print"), [], selection)]:
+        found = [
+            Word(path, start.span, (run,), start.wholesale and chosen is None)
+            for start in starts
+            for path in _results(call, start, chosen)
+        ]
+        call.walker.ledger.budget.spend_words(len(found))
+        if action == "-delete":
+            for path in found:
+                recorder.delete(path, recursive=True)
+        elif action in _EXECUTE and values:
+            for path in found:
+                _launch(call, _replaced(call, values, "{}", path), run_program)
+        elif action in _WRITE and values:
+            recorder.write(values[0], Stream(UNKNOWN, (run,)))
+        else:
+            listed = action in ("-print", "-print0")
+            call.frame.stdout.write("".join(f"{p}\n" for p in found) if listed else UNKNOWN, run)
+    return [call.state]
+
+
+def _expression(
+    call: Invocation, pending: list[Word], outer: Selection, actions: list[Action]
+) -> Selection:
+    """Read up to the closing bracket. Note each action with what it is applied to."""
+    branches: list[Selection] = []
+    current, negated, pruned = outer, False, False
+    while pending and (word := pending.pop()) != ")":
+        narrowed = current
+        if word in ("!", "-not"):
+            negated = not negated
+            continue
+        if word in ("-o", "-or", ","):
+            branches += [] if pruned else [current]
+            narrowed, pruned = outer, False
+        elif word == "(":
+            with call.walker.ledger.budget:
+                narrowed = _expression(call, pending, current, actions)
+        elif word in _EXECUTE:
+            actions.append((word, list(_until_terminator(pending)), current))
+        else:
+            count = 0 if _NO_VALUE.fullmatch(word) else 2 if word == "-fprintf" else 1
+            values = [pending.pop() for _ in range(min(count, len(pending)))]
+            pruned = pruned or word == "-prune"
+            if word in ("-delete", "-print", "-print0", "-printf", "-ls", *_WRITE):
+                actions.append((word, values, current))
+            elif word in _NAME_TESTS and values and values[0].strip("*./"):
+                narrowed = (values[0].removeprefix("./").strip("/"),)
+            elif current is None and (
+                _FILTERS.fullmatch(word) or [word, *values] == ["-type", "l"]
+            ):
+                narrowed = (SOME_NAME,)
+        current, negated = current if negated else narrowed, False
+    branches.append(current)
+    return None if None in branches else tuple(name for names in branches for name in names or ())
+
+
+def _until_terminator(pending: list[Word]) -> Iterator[Word]:
+    previous = ""
+    while pending and (word := pending.pop()) != ";" and (previous, word) != ("{}", "+"):
+        previous = word
+        yield word
+
+
+def _results(call: Invocation, start: Word, selection: Selection) -> list[str]:
+    """The start itself if nothing is filtered out. Else stand-ins, and the matches at the top."""
+    if selection is None:
+        return [start]
+    ledger, prefix = call.walker.ledger, start.rstrip("/")
+    results = [f"{prefix}/{SOME_NAME}/{name.replace(UNKNOWN, SOME_NAME)}" for name in selection]
+    folder = call.recorder.resolve(start)[0]
+    # Only in a work tree: elsewhere a delete asks anyway, whatever it matches.
+    if ledger.checkout(folder):
+        tests, entries = [globs.matcher(name) for name in selection], sorted(ledger.entries(folder))
+        results += (f"{prefix}/{name}" for name in entries if any(fits(name) for fits in tests))
+    return results
+
+
+def run_xargs(call: Invocation, name: str, program: Program, run_program: Runner) -> list[State]:
+    arguments = parse(program, call.argv[1:])
+    call.record_run(name, (), arguments)
+    options, command = arguments.options, arguments.operands or [call.argv[0].derive("echo")]
+    stdin = (
+        call.recorder.read(options["arg-file"][0]) if options.get("arg-file") else call.frame.stdin
+    )
+    marker = next(iter(options.get("I") or options.get("replace") or ()), "{}")
+    by_line = arguments.given("I replace null")
+    separator = next(iter(options.get("delimiter", ())), "\n").replace("\\n", "\n") or "\n"
+    texts = stdin.text.split(separator) if by_line or "delimiter" in options else None
+    texts = split_quoted(stdin.text) if texts is None else texts
+    items = [Word(text, call.argv[0].span, stdin.sources) for text in texts if text]
+    call.walker.ledger.budget.spend_words(len(items))
+    items = items or [Word(UNKNOWN, call.argv[0].span, stdin.sources)]
+
+    call = Invocation(call.walker, call.argv, call.state, call.frame._replace(stdin=NO_INPUT))
+    if arguments.given("I replace"):
+        for item in items:
+            _launch(call, _replaced(call, command, marker, item), run_program)
+    else:
+        limit = next(iter(options.get("max-args", ())), "")
+        size = (int(limit) if limit.isdecimal() and len(limit) < 10 else 0) or len(items)
+        for start in range(0, len(items), size):
+            _launch(call, [*command, *items[start : start + size]], run_program)
+    return [call.state]
+
+
+def _replaced(call: Invocation, argv: Sequence[Word], marker: str, item: Word) -> list[Word]:
+    call.walker.ledger.budget.spend_characters(sum(w.count(marker) for w in argv) * len(item))
+    return [
+        Word(word.replace(marker, item), word.span, sources_of((word, item)), item.wholesale)
+        if marker and marker in word
+        else word
+        for word in argv
+    ]
+
+
+def _launch(call: Invocation, argv: Sequence[Word], run_program: Runner) -> None:
+    budget = call.walker.ledger.budget
+    budget.spend_steps(len(argv))
+    budget.spend_characters(sum(map(len, argv)))
+    with budget:
+        run_program(call.wrapping(tuple(argv)))

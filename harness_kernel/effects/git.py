@@ -1,0 +1,151 @@
+"""Git's own state: the work tree that a command acts on, its branch, aliases and pathspecs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import evolve
+
+from ..model.paths import is_within
+from ..model.program import Program
+from ..model.words import UNKNOWN, Stream, Word, is_known
+from . import globs
+from .finders import split_quoted
+from .frame import Invocation
+from .ledger import Recorder
+from .options import Arguments, parse
+from .state import ARGUMENTS, State
+
+Perform = Callable[[Invocation, str, Arguments, str | None], list[State]]
+
+_PATHSPEC_MAGIC = re.compile(r":(\([^)]*\)|[/!^]*):?")
+
+
+def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]:
+    shell, ledger = call.state, call.walker.ledger
+    arguments = parse(program, call.argv[1:])
+    if alias := _alias(arguments):
+        with ledger.budget:
+            return _run_alias(call, program, perform, arguments.subcommand[0], alias)
+
+    cwd, work_tree, git_folder = _locate(call, arguments)
+    checkout = ledger.checkout(git_folder.removesuffix("/.git"))
+    root = checkout.root if checkout else git_folder
+    history = shell.branches.get(root, (checkout.branch if checkout else None,))
+    call = call.wrapping(call.argv, shell if cwd == shell.cwd else shell.move_to(cwd))
+
+    roles, top = arguments.roles, work_tree or (checkout.root if checkout else cwd)
+    pathspecs = roles.pop("stage", [])
+    if arguments.subcommand == ("checkout",):
+        roles["edit"] = _checked_out_paths(call.recorder, arguments)
+    if "all" in arguments.options and arguments.subcommand == ("add",) and not pathspecs:
+        pathspecs = [call.argv[-1].derive(":/")]
+    for role in ("edit", "delete"):
+        roles[role] = list(_paths(call.recorder, top, roles.get(role, ()), search=False))
+    perform(call, "git", arguments, history[-1])
+    if arguments.dry:
+        return [shell]
+    for path in _paths(call.recorder, top, pathspecs, search=True):
+        call.recorder.stage(path, forced="force" in arguments.options)
+    if branches := _switch(arguments, history):
+        shell = evolve(shell, branches={**shell.branches, root: branches[-2:]})
+    return [shell]
+
+
+def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, str]:
+    """The folder that pathspecs start from, the work tree if named, and where the repository is."""
+    recorder, environment = call.recorder, call.state.environment()
+
+    def setting(option: str, variable: str) -> str | None:
+        given = arguments.options.get(option, ())
+        value = given[-1] if given else environment.get(variable)
+        return recorder.resolve(value)[0] if value else None
+
+    for folder in arguments.options.get("start-in", ()):
+        recorder.cwd = recorder.resolve(folder)[0]
+    cwd, work_tree = recorder.cwd, setting("work-tree", "GIT_WORK_TREE")
+    start = work_tree if work_tree and not is_within(cwd, work_tree) else cwd
+    return start, work_tree, setting("git-dir", "GIT_DIR") or cwd
+
+
+def _alias(arguments: Arguments) -> Word | None:
+    # Git ignores an alias that has the name of one of its commands.
+    if arguments.subcommand and arguments.program == Program(arguments.subcommand[0]):
+        for setting in reversed(arguments.options.get("config", ())):
+            key, _, value = setting.partition("=")
+            if key.lower() == f"alias.{arguments.subcommand[0].lower()}":
+                return setting.derive(value)
+    return None
+
+
+def _run_alias(
+    call: Invocation, program: Program, perform: Perform, name: str, alias: Word
+) -> list[State]:
+    position = call.argv.index(Word(name), 1)
+    before, after = call.argv[:position], call.argv[position + 1 :]
+    if not alias.startswith("!"):
+        words = [alias.derive(word) for word in split_quoted(alias)]
+        call.walker.ledger.budget.spend_words(len(words))
+        return run_git(call.wrapping((*before, *words, *after)), program, perform)
+    call.record_run("git", (), parse(program, before[1:]))
+    code = Stream(alias[1:] + (' "$@"' if after else ""), alias.sources, alias.span)
+    state = call.state.for_new_shell().assign({ARGUMENTS: after})
+    return call.state.after(call.walker.evaluate(code, state, call.frame, call.recorder, fork=True))
+
+
+def _checked_out_paths(recorder: Recorder, arguments: Arguments) -> list[Word]:
+    """`git checkout x` may name a branch or a file."""
+    operands = arguments.operands
+    if arguments.separator is not None:
+        return operands[arguments.separator :]
+    if not operands or arguments.given("create"):
+        return []
+    is_path = recorder.resolve(operands[0])[1] is not None or operands[0].startswith((":", "*"))
+    return operands if is_path and operands[0] else operands[1:]
+
+
+def _paths(
+    recorder: Recorder, top: str, pathspecs: Sequence[Word], *, search: bool
+) -> Iterator[Word]:
+    for pathspec in pathspecs:
+        folder, text = recorder.cwd, str(pathspec)
+        if magic := _PATHSPEC_MAGIC.match(text):
+            if re.search("[!^]|exclude", magic[1]):
+                continue
+            folder = top if re.search("/|top", magic[1]) else folder
+            text = text[magic.end() :] or "."
+        if text == "*":
+            text = "."
+        if text and not text.startswith(("/", UNKNOWN)) and folder != recorder.cwd:
+            yield pathspec.derive(f"{folder}/{text}")
+        elif text:
+            yield pathspec if text == pathspec else pathspec.derive(text)
+        if search and globs.is_pattern(text) and is_known(folder):
+            for match in globs.search(recorder.ledger, folder, text):
+                yield pathspec.derive(f"{folder}/{match}")
+
+
+def _switch(arguments: Arguments, history: tuple[str | None, ...]) -> tuple[str | None, ...]:
+    """The branch history after a command that changes branch; else nothing."""
+    options, operands = arguments.options, arguments.operands
+    branch: str | None
+    if arguments.subcommand == ("branch",) and "move" in options and operands:
+        if len(operands) > 1 and operands[0] != history[-1]:
+            return ()
+        branch = operands[-1]
+    elif arguments.subcommand not in (("checkout",), ("switch",)):
+        return ()
+    elif options.get("create"):
+        branch = options["create"][-1]
+    elif "detach" in options:
+        branch = None
+    elif not operands or arguments.roles.get("edit") or "patch" in options:
+        return ()
+    elif operands[0] in ("-", "@{-1}"):
+        branch = history[-2] if len(history) > 1 else None
+    elif operands[0] in ("HEAD", "@"):
+        return ()
+    else:
+        branch = operands[0].partition("/")[2] if "track" in options else operands[0]
+    return (*history, branch if branch and is_known(branch) else None)

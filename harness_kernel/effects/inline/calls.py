@@ -1,0 +1,222 @@
+"""What the calls of Python and Node do."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+
+from ...model.paths import expand_home
+from ...model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ..frame import NO_INPUT, Invocation, Sink
+from ..interpreters import Runner
+from ..ledger import Recorder
+from .reader import Reader, Value, sources_in
+
+_PATH = "pathlib.Path"
+
+#: Calls that do what a shell command would, to their first arguments.
+_LIKE_COMMANDS = {
+    "rm": "os.remove os.unlink os.rmdir os.removedirs fs.unlink fs.rm fs.rmdir Path.unlink Path.rmdir",
+    "rm -r": "shutil.rmtree fs.remove fs.emptyDir",
+    "mkdir": "os.mkdir os.makedirs fs.mkdir Path.mkdir",
+    "touch": "os.truncate fs.truncate Path.touch",
+    "chmod 0": "os.chmod os.chown fs.chmod fs.chown Path.chmod",
+    "mv": "os.rename os.replace shutil.move fs.rename Path.rename Path.replace",
+    "cp": "shutil.copy shutil.copy2 shutil.copyfile os.link fs.copyFile fs.link",
+    "cp -rT": "shutil.copytree fs.cp",
+    "ln -s": "os.symlink fs.symlink",
+}
+_COMMANDS = {name: command for command, names in _LIKE_COMMANDS.items() for name in names.split()}
+_TWO_PATHS = ("mv", "cp", "cp -rT", "ln -s")
+
+#: Most scripts call none of these, and need no reading.
+_WORTH_READING = re.compile(
+    r"open|subprocess|shutil|pathlib|\bos\b|\bfs\b|child_process|pty|requests|httpx|urllib|fetch"
+)
+
+
+def read_inline(call: Invocation, language: str, code: Stream, run_program: Runner) -> None:
+    if _WORTH_READING.search(code.text):
+        script, ledger = _Script(call, code, run_program), call.walker.ledger
+        known = {
+            "sys.executable": Value("python"),
+            "process.execPath": Value("node"),
+            "os.environ.HOME": Value(ledger.home),
+            "process.env.HOME": Value(ledger.home),
+        }
+        Reader(language, code.text, known, script.call, ledger.budget).read()
+
+
+class _Script:
+    """Records the effects of one script's calls."""
+
+    def __init__(self, call: Invocation, code: Stream, run_program: Runner) -> None:
+        frame = call.frame._replace(stdin=NO_INPUT, returns=None, breaks=None)
+        self._call = Invocation(call.walker, call.argv, call.state.for_new_shell(), frame)
+        self._span = code.span
+        self._run_program = run_program
+
+    @property
+    def _recorder(self) -> Recorder:
+        return self._call.recorder
+
+    def _word(self, value: Value) -> Word:
+        return Word(value.text, self._span, value.sources)
+
+    def call(self, callee: Value, arguments: Value) -> Value:
+        name = callee.name.replace("fs.promises.", "fs.").replace("fs-extra.", "fs.")
+        name = name.removesuffix("Sync")
+        items = list(arguments.items) or list(arguments.fields.values())[:1]
+        if callee.owner and callee.owner.name == _PATH:
+            name, items = name.removeprefix("pathlib."), [callee.owner, *arguments.items]
+        elif name in _METHODS and callee.owner:
+            items = [callee.owner, *items]
+        result = None
+        if name in _COMMANDS or name in _HANDLERS:
+            first, *rest = items or [Value()]
+            for value in first.items if first.each else [first]:
+                self._call.walker.ledger.budget.spend_steps(1)
+                if name in _COMMANDS:
+                    self._like_command(_COMMANDS[name], [value, *rest], arguments)
+                else:
+                    result = _HANDLERS[name](self, [value, *rest], arguments)
+        return result or Value(name=callee.name, sources=sources_in((callee, arguments)))
+
+    def _like_command(self, command: str, items: Sequence[Value], arguments: Value) -> None:
+        options = (item.fields.get("recursive") for item in items[1:])
+        if command == "rm" and any(option and option.name == "true" for option in options):
+            command = "rm -r"
+        paths = items[: 2 if command in _TWO_PATHS else 1]
+        if any(path.text.strip(UNKNOWN + "/") or path.text == "/" for path in paths):
+            words = (Word(text, self._span) for text in (*command.split(), "--"))
+            self._run([*words, *map(self._word, paths)], self._call)
+
+    def _run(self, argv: Sequence[Word], call: Invocation) -> None:
+        with call.walker.ledger.budget:
+            self._run_program(call.wrapping(tuple(argv)))
+
+    def shell_out(self, items: Sequence[Value], arguments: Value) -> Value:
+        call, command = self._call, items[0]
+        for options in (arguments, *items[1:]):
+            if folder := options.fields.get("cwd"):
+                call = call.wrapping(
+                    call.argv, call.state.move_to(call.recorder.resolve(folder.text)[0])
+                )
+        # Its output reaches the script's own, or the script, which may pass it on.
+        sink = Sink("agent" if call.frame.stdout.kind == "agent" else "pipe")
+        call = Invocation(call.walker, call.argv, call.state, call.frame._replace(stdout=sink))
+        before = len(call.walker.ledger.effects)
+        argv = command.items or [command, *(items[1].items if items[1:] else ())]
+        if argv[0].text.lstrip().startswith(UNKNOWN) and "/" not in argv[0].text:
+            self.execute(argv, arguments)  # not literal, and so not followed
+        elif len(argv) > 1 or command.items:
+            self._run(list(map(self._word, argv)), call)
+        else:
+            code = Stream(command.text, command.sources, self._span)
+            call.walker.evaluate(code, call.state, call.frame, call.recorder, fork=True)
+        self._call.frame.stdout.write("", *sink.stream().sources)
+        return Value(sources=tuple(call.walker.ledger.effects[before:][-1:]))
+
+    def execute(self, items: Sequence[Value], arguments: Value) -> None:
+        if items[0].sources:
+            self._recorder.opaque("code", self._word(items[0]))
+
+    def open(self, items: Sequence[Value], arguments: Value) -> Value | None:
+        mode = arguments.fields.get("mode") or (items[1] if items[1:] else Value("r"))
+        if re.search("[wax+]", mode.text) or re.search("WRONLY|RDWR|CREAT", mode.name):
+            return self.write(items[:1], arguments)
+        return self.read(items, arguments)
+
+    def read(self, items: Sequence[Value], arguments: Value) -> Value | None:
+        if items[0].text == UNKNOWN:
+            return None
+        stdout = self._call.frame.stdout
+        content = self._recorder.read(self._word(items[0]), shown=stdout.kind == "agent")
+        stdout.write("", *content.sources)
+        return Value(sources=content.sources)
+
+    def write(self, items: Sequence[Value], arguments: Value) -> None:
+        if items[0].text != UNKNOWN:
+            self._recorder.write(self._word(items[0]), Stream(UNKNOWN, sources_in(items[1:])))
+
+    def fetch(self, items: Sequence[Value], arguments: Value) -> Value:
+        fetch = self._recorder.fetch(self._word(items[0]), arguments.sources)
+        self._call.frame.stdout.write("", fetch)
+        return Value(sources=(fetch,))
+
+    def tie_to_socket(self, items: Sequence[Value], arguments: Value) -> None:
+        if items[0].name.startswith("socket."):
+            socket = Stream(UNKNOWN, (self._recorder.fetch(Word(f"tcp://{UNKNOWN}", self._span)),))
+            self._call.frame = self._call.frame._replace(stdin=socket)
+
+    def change_folder(self, items: Sequence[Value], arguments: Value) -> None:
+        self._call.state = self._call.state.move_to(self._recorder.resolve(items[0].text)[0])
+
+    def module(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(name=items[0].text.removeprefix("node:").replace("/", "."))
+
+    def path(self, items: Sequence[Value], arguments: Value) -> Value:
+        text = posixpath.join(*(item.text for item in items))
+        self._call.walker.ledger.budget.spend_characters(len(text))
+        return Value(text, _PATH, sources=sources_in(items))
+
+    def concatenated_path(self, items: Sequence[Value], arguments: Value) -> Value:
+        return self.path(
+            [items[0], *(Value(item.text.lstrip("/")) for item in items[1:])], arguments
+        )
+
+    def same(self, items: Sequence[Value], arguments: Value) -> Value:
+        return items[0]
+
+    def from_home(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(expand_home(items[0].text, self._recorder.ledger.home), items[0].name)
+
+    def home(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(self._recorder.ledger.home, _PATH)
+
+    def cwd(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(self._recorder.cwd, _PATH)
+
+    def temporary(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(f"{self._recorder.ledger.temp}/tmp{SOME_NAME}")
+
+    def split(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(
+            items=[Value(text) for text in items[0].text.split()], sources=items[0].sources
+        )
+
+    def format(self, items: Sequence[Value], arguments: Value) -> Value:
+        return Value(re.sub(r"\{[^{}]*\}", UNKNOWN, items[0].text), sources=arguments.sources)
+
+
+#: Methods of a string literal, which has no name.
+_METHODS = (".split", ".format")
+_HANDLERS: dict[str, Callable[[_Script, Sequence[Value], Value], Value | None]] = {
+    name: handler
+    for handler, names in {
+        _Script.shell_out: "os.system os.popen os.execvp pty.spawn subprocess.run subprocess.call "
+        "subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput "
+        "subprocess.getstatusoutput child_process.exec child_process.execFile child_process.spawn",
+        _Script.execute: "exec eval",
+        _Script.open: "open io.open os.open codecs.open Path.open fs.open",
+        _Script.read: "Path.read_text Path.read_bytes fs.readFile fs.createReadStream",
+        _Script.write: "Path.write_text Path.write_bytes Path.symlink_to fs.writeFile "
+        "fs.appendFile fs.createWriteStream fs.outputFile",
+        _Script.fetch: "fetch urllib.request.urlopen urllib.request.Request requests.get "
+        "requests.post requests.put httpx.get httpx.post httpx.put",
+        _Script.tie_to_socket: "os.dup2",
+        _Script.change_folder: "os.chdir process.chdir",
+        _Script.module: "require import __import__ importlib.import_module",
+        _Script.path: "pathlib.Path os.path.join path.resolve Path.joinpath",
+        _Script.concatenated_path: "path.join",
+        _Script.same: "str os.fspath os.path.abspath os.path.realpath Path.resolve Path.absolute",
+        _Script.from_home: "os.path.expanduser Path.expanduser",
+        _Script.home: "Path.home os.homedir",
+        _Script.cwd: "Path.cwd os.getcwd process.cwd",
+        _Script.temporary: "tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp",
+        _Script.split: ".split shlex.split",
+        _Script.format: ".format",
+    }.items()
+    for name in names.split()
+}

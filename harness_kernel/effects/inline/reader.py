@@ -1,0 +1,249 @@
+"""One tolerant reader for Python and JavaScript.
+
+It follows names, imports, string literals and calls in the order that they are written, and skips
+all else. Code with a syntax error, or in a newer version of its language, is read just the same.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+from attrs import define, field
+
+from ...model.effects import Effect, distinct
+from ...model.limits import Budget
+from ...model.words import UNKNOWN
+from ...shell.escapes import unescape
+
+_LINE_STRING = r"""'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?"""
+_OTHER = r"[\w$\x00]++|[=!<>+]=+|=>|\n|\S"
+_TOKENS = {
+    "python": r"""\#[^\n]*+|[rRbBfFuU]{0,2}(?:'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?"""
+    rf'''|"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?|{_LINE_STRING})|\\\n|{_OTHER}''',
+    "node": rf"//[^\n]*+|/\*.*?(?:\*/|\Z)|`(?:[^`\\]++|\\.)*+`?|{_LINE_STRING}"
+    rf"|(?<=[(,=]) ?/(?:[^/\\\n]|\\.){{1,200}}+/|{_OTHER}",
+}
+_SKIPPED = {"python": ("#", "\\\n"), "node": ("//", "/*")}
+_STRING = re.compile(r"""(?s)([a-zA-Z]{0,2})('''|\"\"\"|['"`])(.*?)(?:\2)?\Z""")
+_FIELD = {"f": re.compile(r"\{([^{}]*)\}"), "`": re.compile(r"\$\{([^{}]*)\}")}
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_STOPS = frozenset((",", ")", "]", "}", ""))
+_MAX_NAME = 100
+
+
+@define(eq=False)
+class Value:
+    """As much as is known of an expression."""
+
+    text: str = UNKNOWN
+    #: The dotted name that it was reached by, with imports resolved: `os.path.join`.
+    name: str = ""
+    items: Sequence[Value] = ()
+    fields: Mapping[str, Value] = field(factory=dict)
+    sources: tuple[Effect, ...] = ()
+    #: The value whose attribute it is.
+    owner: Value | None = None
+    #: It is a loop variable, and takes each of `items` in turn.
+    each: bool = False
+
+
+#: Given what is called and its arguments, records any effects and returns the result.
+Caller = Callable[[Value, Value], Value]
+
+
+def sources_in(values: Sequence[Value]) -> tuple[Effect, ...]:
+    sources = [source for value in values for source in value.sources]
+    return distinct(sources) if sources else ()
+
+
+@cache
+def _tokenizer(language: str) -> re.Pattern[str]:
+    return re.compile(_TOKENS[language], re.DOTALL)
+
+
+class Reader:
+    def __init__(
+        self, language: str, code: str, known: Mapping[str, Value], call: Caller, budget: Budget
+    ) -> None:
+        skipped = _SKIPPED[language]
+        found = _tokenizer(language).findall(code)
+        #: In reverse, with two empty ones at the bottom so that looking ahead is always safe.
+        self._tokens = ["", "", *(t for t in reversed(found) if not t.startswith(skipped))]
+        self._known, self._call, self._budget = known, call, budget
+        self._names: dict[str, Value] = {}
+        self._stars: list[str] = []
+
+    def read(self) -> None:
+        while self._tokens[-1]:
+            self._statement()
+
+    def _take(self, *expected: str) -> bool:
+        return self._tokens[-1] in expected and bool(self._tokens.pop())
+
+    def _next(self) -> str:
+        return self._tokens.pop() if self._tokens[-1] else ""
+
+    def _statement(self) -> Value:
+        tokens = self._tokens
+        if tokens[-2] in ("=", "+=") and tokens[-1].isidentifier():
+            name, operator = tokens.pop(), tokens.pop()
+            value = self._expression()
+            self._names[name] = value if operator == "=" else self._add(self._lookup(name), value)
+            return value
+        if tokens[-1] in ("import", "from") and tokens[-2] != "(":
+            self._import()
+        elif tokens[-2] in ("in", "of") and tokens[-1].isidentifier():
+            name, _ = tokens.pop(), tokens.pop()
+            if (values := self._expression()).items:
+                self._names[name] = Value(items=values.items, each=True)
+        elif self._take("def", "function"):
+            self._next()
+        elif tokens[-1] in _STOPS:
+            self._next()
+        else:
+            value = self._expression()
+            if self._take("as"):
+                self._names[self._next()] = value
+            elif value.fields and self._take("="):  # `const {a, b: c} = require(...)`
+                module = self._expression()
+                for key, alias in value.fields.items():
+                    self._names[alias.name or key] = self._attribute(module, key)
+            return value
+        return Value()
+
+    def _import(self) -> None:
+        """`import a.b as c`, `from a import b, c` and `import {b as c} from "a"`."""
+        words = []
+        while self._tokens[-1] not in ("", ";") and (
+            self._tokens[-1] != "\n" or words[-1:] in ([","], ["("], ["{"])
+        ):
+            words.append(self._tokens.pop())
+        source = (
+            words[-1][1:-1].removeprefix("node:").replace("/", ".") if words[-1][0] in "'\"" else ""
+        )
+        text = " ".join(words).replace(" . ", ".")
+        module, _, names = text.removeprefix("from ").rpartition("import ")
+        names = names.rpartition(" from ")[0] if source else names
+        for entry in re.finditer(r"([\w.*]+)(?: as (\w+))?", names):
+            name, alias = entry[1], entry[2] or entry[1]
+            if source:
+                braced = 0 <= names.find("{") < entry.start()
+                self._names[alias] = self._named(f"{source}.{name}" if braced else source)
+            elif name == "*":
+                self._stars.append(module.strip())
+            else:
+                self._names[alias] = self._named(f"{module.strip()}.{name}".lstrip("."))
+
+    def _named(self, name: str) -> Value:
+        return self._known.get(name) or Value(name=name)
+
+    def _lookup(self, name: str) -> Value:
+        if name in self._names:
+            return self._names[name]
+        return self._named(f"{self._stars[-1]}.{name}" if self._stars and name != "open" else name)
+
+    def _attribute(self, owner: Value, attribute: str) -> Value:
+        name = f"{owner.name}.{attribute}"[-_MAX_NAME:]
+        return self._known.get(name) or Value(name=name, owner=owner, sources=owner.sources)
+
+    def _add(self, left: Value, right: Value, operator: str = "+") -> Value:
+        sources = sources_in((left, right))
+        if left.items and not left.each:
+            self._budget.spend_characters(len(left.items))
+            return Value(items=[*left.items, *(right.items or [right])], sources=sources)
+        if operator == "%":
+            return Value(re.sub(r"%\w", UNKNOWN, left.text), sources=sources)
+        separator = "" if operator == "+" else "/"
+        text = (
+            right.text
+            if separator and right.text[:1] == "/"
+            else left.text + separator + right.text
+        )
+        self._budget.spend_characters(len(text))
+        return Value(text, left.name if separator else "", sources=sources)
+
+    def _expression(self) -> Value:
+        value = self._term()
+        while self._tokens[-1] in ("+", "/", "%"):
+            operator = self._tokens.pop()
+            value = self._add(value, self._term(), operator)
+        return value
+
+    def _term(self) -> Value:
+        tokens = self._tokens
+        while tokens[-1] in ("await", "new"):
+            tokens.pop()
+        if tokens[-1] in _STOPS:
+            return Value()
+        token = tokens.pop()
+        if token in _CLOSERS:
+            value = self._group(_CLOSERS[token])
+            value = value.items[0] if token == "(" and len(value.items) == 1 else value
+        elif token[-1] in "'\"`":
+            value = self._string(token)
+            while tokens[-1][-1:] in ("'", '"'):
+                value = self._add(value, self._string(tokens.pop()))
+        elif token[0].isalnum() or token[0] in "_$":
+            value = self._lookup(token)
+        else:
+            return Value()
+        while True:
+            if self._take("."):
+                value = self._attribute(value, self._next())
+            elif self._take("("):
+                value = self._call(value, self._group(")"))
+            elif self._take("["):
+                keys = self._group("]").items
+                value = self._attribute(value, keys[0].text if keys else "")
+            elif tokens[-1] == "\n" and tokens[-2] == ".":
+                tokens.pop()
+            else:
+                return value
+
+    def _group(self, closer: str) -> Value:
+        """A bracketed list of items and of `key=value` or `key: value` fields."""
+        tokens, items, fields, seen = self._tokens, [], {}, []
+        with self._budget:
+            while tokens[-1] and not self._take(closer):
+                if self._take(",", "\n"):
+                    continue
+                key = ""
+                if tokens[-2] == ("=" if closer == ")" else ":") and tokens[-1] not in _STOPS:
+                    key, _ = tokens.pop().strip("'\""), tokens.pop()
+                elif closer == "}" and tokens[-2] in (",", "}") and tokens[-1].isidentifier():
+                    key = tokens[-1]
+                parts = [self._statement()]
+                while tokens[-1] not in _STOPS:
+                    if not self._take("\n"):
+                        parts.append(self._statement())
+                value = parts[0] if len(parts) == 1 else Value(sources=sources_in(parts))
+                seen.append(value)
+                if key:
+                    fields[key] = value
+                else:
+                    items.append(value)
+        return Value(items=items, fields=fields, sources=sources_in(seen))
+
+    def _string(self, token: str) -> Value:
+        if not (match := _STRING.match(token)):
+            return Value()
+        prefix, quote, text = match[1].lower(), match[2], match[3]
+        text = text if "r" in prefix else unescape(text)
+        if not (fields := _FIELD.get("f" if "f" in prefix else quote)):
+            return Value(text)
+        pieces = fields.split(text)
+        values = [self._field(piece) for piece in pieces[1::2]]
+        pieces[1::2] = (value.text for value in values)
+        self._budget.spend_characters(sum(map(len, pieces)))
+        return Value("".join(pieces), sources=sources_in(values))
+
+    def _field(self, code: str) -> Value:
+        """The expression in an f-string or a template."""
+        outer = self._tokens
+        self._tokens = ["", "", *reversed(_tokenizer("python").findall(code))]
+        with self._budget:
+            value = self._expression()
+        rest, self._tokens = self._tokens[-1], outer
+        return Value(sources=value.sources) if rest else value

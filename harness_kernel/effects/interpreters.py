@@ -1,0 +1,78 @@
+"""Text that becomes a program: `sh -c`, a script fed to an interpreter, or one written earlier."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ..model.effects import Read, sources_of
+from ..model.words import UNKNOWN, Stream, Word
+from .frame import NO_INPUT, Invocation
+from .ledger import STANDARD_INPUT
+from .options import Arguments
+from .state import ARGUMENTS, State
+
+Runner = Callable[[Invocation], list[State]]
+
+
+def joined(words: Sequence[Word], separator: str = " ") -> Stream:
+    spans = [word.span for word in words if word.span]
+    span = (min(spans)[0], max(spans)[1]) if spans else None
+    return Stream(separator.join(words), sources_of(words), span)
+
+
+def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> list[State] | None:
+    """Follow the code that a program is given. None unless it is shell code that was followed."""
+    roles, program = arguments.roles, arguments.program
+    language, given = program.language, arguments.operands
+    code: Stream | None
+    if "shell" in roles:
+        language, code, given = "bash", joined(roles["shell"]), []
+    elif "code" in roles:
+        code = joined(roles["code"], "\n")
+        given = given[2:]  # after `sh -c` come the code and `$0`
+    elif "script" not in program.does:
+        return None
+    elif "script" in roles and "s" not in arguments.options:
+        code, given = script_text(call, roles["script"][0]), given[1:]
+    else:
+        code = script_text(call, Word("-"))
+    if code is None:
+        return None
+    if language == "bash":
+        state = call.state.for_new_shell().assign({ARGUMENTS: tuple(given)})
+        frame = call.frame._replace(returns=None, breaks=None)
+        if code.sources == call.frame.stdin.sources and code.text == call.frame.stdin.text:
+            frame = frame._replace(stdin=NO_INPUT)
+        return call.walker.evaluate(code, state, frame, call.recorder, fork=True)
+    if UNKNOWN in code.text:
+        call.recorder.opaque("code", code)
+    if language != "other":
+        from .inline import read_inline
+
+        read_inline(call, language, code, run_program)
+    return None
+
+
+def script_text(call: Invocation, script: Word) -> Stream | None:
+    """The code in a script file or on standard input. One that is on disk is not followed."""
+    if script in call.walker.ledger.pipes:
+        return call.walker.ledger.pipes[script]
+    code = call.frame.stdin if script in STANDARD_INPUT else call.recorder.read(script)
+    match code.sources:
+        case (Read() as read,) if not code.text.strip(UNKNOWN):
+            if read.sources:
+                call.recorder.opaque("script", Stream(UNKNOWN, code.sources, read.span))
+            return None
+    return code if code.text else None
+
+
+def run_written_script(call: Invocation, run_program: Runner) -> list[State] | None:
+    """`./x.sh`, if the call wrote it: run it with the interpreter that its first line names."""
+    contents, head = call.walker.ledger.contents, call.argv[0]
+    if not contents or not (script := contents.get(call.recorder.resolve(head)[0])):
+        return None
+    call.record_run(head.rpartition("/")[2])
+    first_line = script.text.partition("\n")[0]
+    interpreter = first_line[2:].split() if first_line.startswith("#!") else ["sh"]
+    with call.walker.ledger.budget:
+        return run_program(call.wrapping((*map(head.derive, interpreter), *call.argv)))

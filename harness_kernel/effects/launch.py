@@ -1,0 +1,141 @@
+"""Starting a program: look it up in the table, and turn its arguments' roles into effects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from attrs import evolve
+
+from ..model.effects import Read, distinct, sources_of
+from ..model.paths import expand_home
+from ..model.program import Program
+from ..model.words import UNKNOWN, Stream, Word, is_known
+from . import finders, git, interpreters, network, operands, printers
+from .frame import Invocation
+from .options import Arguments, parse
+from .state import State
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_UNLISTED = Program("")
+_WRAPPED = frozenset(("command", "module", "shell"))
+
+
+def run_program(call: Invocation) -> list[State]:
+    """Record all that an external command would do. It returns the shell's states after it."""
+    head = call.argv[0]
+    if "/" in head and (states := interpreters.run_written_script(call, run_program)):
+        return states
+    name = head.rpartition("/")[2]
+    if not is_known(name):
+        call.frame.stdout.write(UNKNOWN, call.recorder.opaque("program", head))
+        return [call.state]
+    name, program = call.walker.programs.find(name)
+    if program is None and name.startswith("git-"):
+        return run_program(
+            call.wrapping((head.derive("git"), head.derive(name[4:]), *call.argv[1:]))
+        )
+    if program and (own_grammar := _OWN_GRAMMAR.get(program.names)):
+        return own_grammar(call, name, program, run_program)
+    return perform(call, name, parse(program or _UNLISTED, call.argv[1:]))
+
+
+def perform(
+    call: Invocation, name: str, arguments: Arguments, branch: str | None = None
+) -> list[State]:
+    program, roles, shell = arguments.program, arguments.roles, call.state
+    if arguments.dry:
+        call.frame.stdout.write(UNKNOWN, call.record_run(name, (), arguments, branch=branch))
+        return [shell]
+    for role, text in program.implied.items():
+        if text.startswith("~") and roles.get(role) == [text]:
+            roles[role] = [Word(expand_home(text, call.walker.ledger.home))]
+    for folder in roles.get("chdir", ()):
+        call = call.wrapping(call.argv, call.state.move_to(call.recorder.resolve(folder)[0]))
+
+    contents = operands.read_inputs(call, arguments)
+    reveals = not arguments.given(program.quiet)
+    if fetched := network.connect(call, arguments, contents):
+        sources = fetched
+    elif reveals:
+        # What an unlisted program does with an argument is not known: it may only use it.
+        given = call.argv if program is not _UNLISTED else ()
+        sources = sources_of((*contents, *given, call.frame.stdin))
+    else:
+        sources = ()
+    # A wrapper prints nothing of its own: the command in it has its own effects.
+    wraps = program.language == "bash" or not _WRAPPED.isdisjoint(roles)
+    run = call.record_run(name, () if wraps else sources, arguments, branch=branch)
+
+    text = UNKNOWN
+    if call.frame.stdout.keeps_text or "write" in roles:
+        text = printers.output(call, run, arguments, contents)
+        call.walker.ledger.budget.spend_characters(len(text))
+    if roles:
+        operands.change_files(call, arguments, Stream(text, (run,), call.frame.stdin.span))
+    ends = None
+    if wraps or program.language != "other" or "script" in program.does or program.assigns:
+        ends = _hand_over(call, arguments)
+    if ends is None:
+        call.frame.stdout.write(text, run)
+        return [shell]
+    return shell.after(ends)
+
+
+def _hand_over(call: Invocation, arguments: Arguments) -> list[State] | None:
+    """Run what a wrapper or an interpreter was given. None if that is nothing that can be seen."""
+    roles, state = arguments.roles, call.state
+    if "module" in roles:
+        argv = [*roles["module"], *arguments.operands]
+    else:
+        strings = arguments.options.get("split-string", ())
+        argv = [text.derive(word) for text in strings for word in finders.split_quoted(text)]
+        argv += roles.get("command", ())
+    if arguments.program.assigns:
+        state, argv = _take_assignments(state, arguments, argv)
+    if argv[:1] in (["-c"], ["--command"]):  # `flock FILE -c TEXT` has its option last
+        roles["shell"] = argv[1:2]
+    if argv and "shell" not in roles:
+        if "@" in argv[0][1:] and "/" not in argv[0]:  # `npx prisma@5`
+            argv[0] = argv[0].derive(argv[0].partition("@")[0])
+        with call.walker.ledger.budget:
+            return run_program(call.wrapping(tuple(argv), state))
+    return interpreters.interpret(call.wrapping(call.argv, state), arguments, run_program)
+
+
+def _take_assignments(
+    state: State, arguments: Arguments, argv: list[Word]
+) -> tuple[State, list[Word]]:
+    unset = (
+        state.exported
+        if "ignore-environment" in arguments.options
+        else arguments.options.get("unset", ())
+    )
+    state = evolve(state, exported=state.exported.difference(unset))
+    values = {}
+    for count, word in enumerate(argv):
+        if _ASSIGNMENT.match(word):
+            name, _, value = word.partition("=")
+            values[name] = (word.derive(value),)
+        elif word != "-" and not (word == UNKNOWN and count + 1 < len(argv) and _from_file(word)):
+            return state.assign(values, export=True), argv[count:]
+    return state.assign(values, export=True), []
+
+
+def _from_file(word: Word) -> bool:
+    """Tells `env $(cat .env) make`, which sets variables, from `env $program make`."""
+    upstream = distinct(
+        effect for source in word.sources for effect in (source, *source.upstream())
+    )
+    return any(isinstance(effect, Read) for effect in upstream)
+
+
+def _run_git(call: Invocation, name: str, program: Program, run: finders.Runner) -> list[State]:
+    return git.run_git(call, program, perform)
+
+
+_OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, finders.Runner], list[State]]] = {
+    "find": finders.run_find,
+    "xargs": finders.run_xargs,
+    "git": _run_git,
+}

@@ -1,0 +1,160 @@
+"""The effects found so far, and the files as the call would have left them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from attrs import define
+
+from ..model.effects import Delete, Effect, Fetch, Obscurity, Opaque, Read, Stage, Write
+from ..model.limits import Budget
+from ..model.paths import join, resolve
+from ..model.words import UNKNOWN, Stream, Word
+from ..model.workspace import Checkout, Kind, Workspace
+
+E = TypeVar("E", bound=Effect)
+
+STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+
+
+class Ledger:
+    """Also a `Workspace`: the real one, plus the folders and links that the call makes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.home, self.temp = workspace.home, workspace.temp
+        self.budget = Budget()
+        self.effects: list[Effect] = []
+        #: What the call has put in each file that it wrote.
+        self.contents: dict[str, Stream] = {}
+        #: The same for the `/dev/fd/N` of each process substitution.
+        self.pipes: dict[str, Stream] = {}
+        #: What arrives on each descriptor that was opened on `/dev/tcp`.
+        self.sockets: dict[str, Stream] = {}
+        self.folders: set[str] = set()
+        self.links: dict[str, str] = {}
+        #: The paths below each folder that has been searched.
+        self.listings: dict[str, list[str]] = {}
+        self._workspace = workspace
+
+    def add(self, effect: E) -> E:
+        self.budget.spend_steps(1)
+        self.effects.append(effect)
+        return effect
+
+    def kind(self, path: str) -> Kind | None:
+        if path in self.links:
+            return "link"
+        return self._workspace.kind(path) or ("folder" if path in self.folders else None)
+
+    def link_target(self, path: str) -> str:
+        return self.links.get(path) or self._workspace.link_target(path)
+
+    def entries(self, folder: str) -> Sequence[str]:
+        return self._workspace.entries(folder)
+
+    def checkout(self, folder: str) -> Checkout | None:
+        return None if UNKNOWN in folder else self._workspace.checkout(folder)
+
+    def worktrees(self, root: str) -> Sequence[str]:
+        return self._workspace.worktrees(root)
+
+
+@define(eq=False)
+class Recorder:
+    """Records the effects of one command or file tool, from the words that name their targets."""
+
+    ledger: Ledger
+    cwd: str
+    command: tuple[str, ...] = ()
+    by_tool: bool = False
+
+    def resolve(self, text: str) -> tuple[str, Kind | None]:
+        return resolve(self.ledger, self.cwd, text)
+
+    def _target(
+        self, word: Word, *, recursive: bool = False, follow: bool = True, folder: bool = False
+    ) -> dict[str, Any]:
+        self.ledger.budget.spend_characters(len(self.cwd))
+        path, kind = resolve(self.ledger, self.cwd, word, follow=follow)
+        is_folder: bool | None = kind == "folder"
+        if kind is None:
+            is_folder = True if folder or word.endswith("/") else None if recursive else False
+        return {
+            "command": self.command,
+            "span": word.span,
+            "path": path,
+            "named": join(self.cwd, word),
+            "is_folder": is_folder,
+            "recursive": recursive,
+            "wholesale": word.wholesale,
+            "by_tool": self.by_tool,
+        }
+
+    def read(self, word: Word, *, recursive: bool = False, shown: bool = False) -> Stream:
+        if word in self.ledger.pipes:
+            return self.ledger.pipes[word]
+        if not word or word == "/dev/null":
+            return Stream("")
+        target = self._target(word, recursive=recursive)
+        content = self.ledger.contents.get(target["path"])
+        sources = content.sources if content else ()
+        read = self.ledger.add(Read(**target, sources=sources, shown=shown))
+        return Stream(content.text, (read,), content.span) if content else Stream(UNKNOWN, (read,))
+
+    def write(
+        self,
+        word: Word,
+        content: Stream,
+        *,
+        append: bool = False,
+        recursive: bool = False,
+        follow: bool = True,
+    ) -> None:
+        if word in self.ledger.pipes:
+            self.ledger.pipes[word] = content
+        elif word and word != "/dev/null":
+            target = self._target(word, recursive=recursive, follow=follow)
+            write = self.ledger.add(Write(**target, sources=content.sources))
+            stored = Stream(content.text, (write,), content.span)
+            if append and (before := self.ledger.contents.get(write.path)):
+                stored = Stream(before.text + content.text, (*before.sources, write))
+            self.ledger.budget.spend_characters(len(stored.text))
+            self.ledger.contents[write.path] = stored
+
+    def edit(self, word: Word, *, recursive: bool = False, permissions: bool = False) -> None:
+        """A write that leaves what is known of the content in place."""
+        if word:
+            target = self._target(word, recursive=recursive)
+            self.ledger.add(Write(**target, permissions=permissions))
+
+    def make_folder(self, word: Word, *, filled_from: Stream | None = None) -> None:
+        if word:
+            target = self._target(word, recursive=filled_from is not None, folder=True)
+            self.ledger.add(Write(**target, sources=filled_from.sources if filled_from else ()))
+            self.ledger.folders.add(target["path"])
+
+    def link(self, word: Word, destination: str) -> None:
+        target = self._target(word, follow=False)
+        self.ledger.add(Write(**target))
+        if destination and UNKNOWN not in destination:
+            self.ledger.links[target["path"]] = destination
+
+    def delete(self, word: Word, *, recursive: bool = False, moved: bool = False) -> None:
+        if word:
+            target = self._target(word, recursive=recursive, follow=False)
+            self.ledger.add(Delete(**target, moved=moved))
+
+    def stage(self, word: Word, *, forced: bool) -> None:
+        self.ledger.add(Stage(**self._target(word, recursive=True, follow=False), forced=forced))
+
+    def fetch(self, url: Word, sent: tuple[Effect, ...] = (), *, credential: bool = False) -> Fetch:
+        return self.ledger.add(
+            Fetch(command=self.command, span=url.span, sources=sent, url=url, credential=credential)
+        )
+
+    def opaque(self, kind: Obscurity, text: Word | Stream, detail: str = "") -> Opaque:
+        span = text.span or getattr(next(iter(self.command), None), "span", None)
+        return self.ledger.add(
+            Opaque(command=self.command, span=span, sources=text.sources, kind=kind, detail=detail)
+        )

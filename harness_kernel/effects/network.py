@@ -1,0 +1,48 @@
+"""The roles that use the network: what is sent, and to where."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..model.effects import Effect, sources_of
+from ..model.words import UNKNOWN, Stream, Word
+from .frame import Invocation
+from .ledger import STANDARD_INPUT
+from .operands import is_remote
+from .options import Arguments
+
+# curl's `@file`, `name@file`, `name=@file` and `name=<file`; HTTPie's `name:=@file`.
+_ATTACHMENT = re.compile(r"""(?:[\w.\[\]-]*(?::?=)?@|[\w.\[\]-]*=<)"?([^;"]+)""")
+_AUTH_HEADER = re.compile(r"(?i)[\w-]*(?:auth|token|key|cookie|secret)[\w-]*\s*:(?!=)")
+
+
+def connect(
+    call: Invocation, arguments: Arguments, contents: Sequence[Stream]
+) -> tuple[Effect, ...]:
+    """Record a network program's fetches, and return them."""
+    if not arguments.program.network:
+        return ()
+    recorder, roles = call.recorder, arguments.roles
+    urls = [*roles.get("url", ()), *roles.get("download", ())]
+    urls += (host.derive(f"tcp://{host}") for host in roles.get("host", ()))
+    if "source" in roles:
+        ends = (*roles["source"], *roles.get("target", ()), *roles.get("mirror", ()))
+        urls += (word for word in ends if is_remote(word, arguments))
+        if not urls and not (arguments.program.names == "scp" and UNKNOWN in ends[-1]):
+            return ()
+
+    items = (*roles.get("header", ()), *roles.get("data", ()))
+    logins = [*roles.get("auth", ()), *filter(_AUTH_HEADER.match, items)]
+    sent = [*contents, call.frame.stdin]
+    for item in items:
+        if (match := _ATTACHMENT.match(item)) and match[1] not in STANDARD_INPUT:
+            sent.append(recorder.read(item.derive(match[1])))
+    # An option's value shares its `sources` tuple with the argument that it was cut from.
+    logging_in = {id(login.sources) for login in logins}
+    others = sources_of((*sent, *(w for w in call.argv if id(w.sources) not in logging_in)))
+
+    fetches = [recorder.fetch(url, others) for url in urls or [Word(UNKNOWN, call.argv[0].span)]]
+    if credentials := sources_of(logins):
+        recorder.fetch(logins[0].derive(fetches[0].url), credentials, credential=True)
+    return tuple(fetches)

@@ -1,0 +1,136 @@
+"""The roles that read and change files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from ..model.effects import Run
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
+from .frame import Invocation
+from .ledger import STANDARD_INPUT, Recorder
+from .options import Arguments
+
+_REMOTE = re.compile(r"[^/\0]*:")
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
+
+
+def is_remote(word: str, arguments: Arguments) -> bool:
+    """Whether an operand of scp, rsync or their like is `host:path` or `s3://bucket`."""
+    return arguments.program.network and _REMOTE.match(word) is not None
+
+
+def read_inputs(call: Invocation, arguments: Arguments) -> list[Stream]:
+    """Record the files whose content the program takes in, and return that content."""
+    roles = arguments.roles
+    if not roles:
+        return []
+    recorder, recursive = call.recorder, "recursive" in arguments.options
+    words = [(word, recursive) for word in roles.get("read", ())]
+    words += ((word, True) for word in roles.get("search", ()))
+    words += (
+        (_under(arguments.options.get("directory"), w), True) for w in roles.get("packed", ())
+    )
+    words += ((word.derive(word.rpartition(":")[2]), False) for word in roles.get("object", ()))
+    words += ((selection(word), False) for word in roles.get("select", ()) if word[:1] != "!")
+    if _transfer(arguments) != "link":
+        moves = _transfer(arguments) == "move"
+        sources = roles.get("source", ())
+        words += ((word, recursive or moves) for word in sources if not is_remote(word, arguments))
+    return [
+        call.frame.stdin if word in STANDARD_INPUT else recorder.read(word, recursive=below)
+        for word, below in words
+    ]
+
+
+def _under(folders: Sequence[Word] | None, word: Word) -> Word:
+    return word.derive(posixpath.join(folders[-1], word)) if folders else word
+
+
+def _last_name(url: str) -> str:
+    path = re.split("[?#]", url.partition("://")[2] or url)[0]
+    return re.split("[/:]", path.rstrip("/"))[-1]
+
+
+def selection(glob: Word) -> Word:
+    """A stand-in for the files that a search picks by name, wherever they are."""
+    return glob.derive(f"{SOME_NAME}/{glob.lstrip('/')}")
+
+
+def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None:
+    recorder, roles = call.recorder, arguments.roles
+    recursive = "recursive" in arguments.options
+    for role, words in roles.items():
+        for word in words:
+            if role == "write" and word not in _STANDARD_OUTPUT:
+                recorder.write(word, output, append="append" in arguments.options)
+            elif role == "download":
+                recorder.write(word.derive(_last_name(word)), output)
+            elif role == "member":
+                recorder.write(_under(roles.get("tree"), word), output, recursive=True)
+            elif role == "clone":
+                named = (
+                    url.derive(_last_name(url).removesuffix(".git")) for url in roles.get("url", ())
+                )
+                recorder.make_folder(word or next(named, word), filled_from=output)
+            elif role in ("edit", "permit"):
+                below = recursive or _found(word)
+                recorder.edit(word, recursive=below, permissions=role == "permit")
+            elif role in ("folder", "tree"):
+                recorder.make_folder(word, filled_from=output if role == "tree" else None)
+            elif role in ("delete", "purge"):
+                recorder.delete(word, recursive=recursive or role == "purge" or _found(word))
+            elif role in ("target", "mirror") and not is_remote(word, arguments):
+                _fill_target(recorder, arguments, word, output, mirror=role == "mirror")
+    if _transfer(arguments) == "move":
+        for word in roles.get("source", ()):
+            if not is_remote(word, arguments):
+                whole = word.wholesale or recorder.resolve(word)[1] != "file"
+                recorder.delete(word, recursive=whole, moved=True)
+
+
+def _found(word: Word) -> bool:
+    """A path that `find` printed stands for all that it walks."""
+    return any(isinstance(source, Run) and source.program == "find" for source in word.sources)
+
+
+def _transfer(arguments: Arguments) -> str:
+    if "remove-source-files" in arguments.options:
+        return "move"
+    if "symbolic" in arguments.options:
+        return "link"
+    return arguments.program.transfer
+
+
+def _fill_target(
+    recorder: Recorder, arguments: Arguments, target: Word, output: Stream, *, mirror: bool
+) -> None:
+    sources, transfer = arguments.roles.get("source", ()), _transfer(arguments)
+    into_folder = "no-target-directory" not in arguments.options and (
+        len(sources) > 1
+        or target.endswith("/")
+        or "target-directory" in arguments.options
+        or recorder.resolve(target)[1] == "folder"
+    )
+    for source in sources:
+        remote = is_remote(source, arguments)
+        path = source.partition(":")[2] if remote else source
+        name = posixpath.basename(path.rstrip("/"))
+        # `cp dir/. to` and `rsync dir/ to` copy what the folder holds.
+        contents_only = name in ("", ".", "..") or (
+            arguments.program.network and path.endswith("/")
+        )
+        destination = target
+        if (into_folder or mirror) and not contents_only:
+            destination = target.derive(posixpath.join(target, name))
+        if transfer == "link":
+            recorder.link(destination, source)
+            continue
+        resolved, kind = (UNKNOWN, None) if remote else recorder.resolve(source)
+        below = kind != "file" and (transfer == "move" or "recursive" in arguments.options)
+        known = recorder.ledger.contents.get(resolved, Stream())
+        content = Stream(known.text, output.sources, known.span)
+        recorder.write(destination, content, recursive=below, follow=transfer == "copy")
+        if mirror and kind != "file":
+            recorder.delete(destination.derive(destination.rstrip("/") + "/"), recursive=True)

@@ -1,0 +1,223 @@
+"""The one option parser. A `Program` tells it what each argument is for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from attrs import define, field
+
+from ..model.program import ROLES, Program
+from ..model.words import Word
+
+#: From an operand with one of these roles on, the arguments belong to something else.
+_ENDS_OPTIONS = ("command", "shell", "script", "remote")
+#: An operand with the first role is absent when an option has the second.
+_REPLACED_BY = {"pattern": "pattern", "target": "target", "script": "code"}
+_SWITCHED_OFF = ("false", "none")
+
+
+class Option(NamedTuple):
+    name: str
+    #: How many values follow. None is one that must be attached, and may be left out.
+    values: int | None = 0
+    role: str = "text"
+
+
+class Roles(NamedTuple):
+    """A `does` string, taken apart."""
+
+    operands: tuple[str, ...]
+    repeating: int | None
+    of_options: Mapping[str, str]
+
+
+@define(eq=False)
+class Arguments:
+    """A command's arguments, sorted by what they are for."""
+
+    #: The table's row for the program, or for its subcommand.
+    program: Program
+    subcommand: tuple[str, ...] = ()
+    options: dict[str, tuple[Word, ...]] = field(factory=dict)
+    operands: list[Word] = field(factory=list)
+    #: How many operands came before `--`, if it was given.
+    separator: int | None = None
+    #: Option values and operands by role. `text` is left out.
+    roles: dict[str, list[Word]] = field(factory=dict)
+    dry: bool = False
+
+    def given(self, names: bool | str) -> bool:
+        """Whether any of these options is given. A bool stands for always or never."""
+        if isinstance(names, bool):
+            return names
+        return not self.options.keys().isdisjoint(names.split())
+
+
+@cache
+def option_table(spec: str) -> Mapping[str, Option]:
+    table = {}
+    for entry in spec.split():
+        spellings, equals, role = entry.partition("=")
+        names = spellings.split(",")
+        values = None if role == "?" else len(equals) + role.startswith("=")
+        table |= dict.fromkeys(
+            names, Option(names[0], values, _checked(role.strip("?=") or "text"))
+        )
+    return table
+
+
+@cache
+def roles_of(does: str) -> Roles:
+    slots = [entry for entry in does.split() if "=" not in entry]
+    pairs = (entry.split("=") for entry in does.split() if "=" in entry)
+    return Roles(
+        tuple(_checked(slot.removesuffix("...")) for slot in slots),
+        next((index for index, slot in enumerate(slots) if slot.endswith("...")), None),
+        {option: _checked(role) for option, role in pairs},
+    )
+
+
+def _checked(role: str) -> str:
+    if role not in ROLES:
+        raise ValueError(f"{role!r} is not a role; use one of: {', '.join(ROLES)}")
+    return role
+
+
+def parse(program: Program, args: Sequence[Word]) -> Arguments:
+    arguments = Arguments(program)
+    pending = list(reversed(args))
+    if program.style == "tar" and pending and not pending[-1].startswith("-"):
+        _read_tar_letters(arguments, pending)
+    while True:
+        _read_options(arguments, pending)
+        if not (program.subcommands and arguments.operands):
+            break
+        name = arguments.operands.pop()
+        rows = (row for row in program.subcommands if name in row.names.split())
+        program = arguments.program = next(rows, None) or Program(name)
+        arguments.subcommand += (program.names.partition(" ")[0],)
+    _assign_roles(arguments)
+    arguments.dry = "dry-run" in arguments.options or arguments.given(program.dry)
+    return arguments
+
+
+def _read_options(arguments: Arguments, pending: list[Word]) -> None:
+    program, operands = arguments.program, arguments.operands
+    table = option_table(program.options)
+    slots = roles_of(program.does).operands
+    last = next((index for index, role in enumerate(slots) if role in _ENDS_OPTIONS), None)
+    signs = "-+" if program.language == "bash" else "-"
+    while pending:
+        word = pending.pop()
+        if word == "--":
+            if program.subcommands:
+                continue
+            arguments.separator = len(operands)
+            break
+        if program.style == "dd" or word.startswith("--"):
+            _read_long(arguments, table, word, pending)
+        elif len(word) < 2 or word[0] not in signs:
+            operands.append(word)
+            if program.subcommands:
+                return
+            if last is not None and len(operands) > last:
+                break
+        elif program.style == "go":
+            _read_long(arguments, table, word, pending)
+        else:
+            _read_short(arguments, table, word, pending)
+        if "module" in arguments.roles:
+            break
+    operands += reversed(pending)
+    pending.clear()
+
+
+def _read_long(
+    arguments: Arguments, table: Mapping[str, Option], word: Word, pending: list[Word]
+) -> None:
+    name, equals, value = word.lstrip("-").partition("=")
+    option = _find(table, name, arguments.program)
+    if (
+        option is None
+        and name.startswith("no-")
+        and (on := _find(table, name[3:], arguments.program))
+    ):
+        arguments.options.pop(on.name, None)
+    option = option or Option(name)
+    if equals and not option.values and value in _SWITCHED_OFF:
+        arguments.options.pop(option.name, None)
+    else:
+        _note(arguments, option, [word.derive(value)] if equals else [], pending)
+
+
+def _find(table: Mapping[str, Option], name: str, program: Program) -> Option | None:
+    if name in table or not name or program.style not in ("gnu", "tar"):
+        return table.get(name)
+    return table.get(min((full for full in table if full.startswith(name)), key=len, default=""))
+
+
+def _read_short(
+    arguments: Arguments, table: Mapping[str, Option], word: Word, pending: list[Word]
+) -> None:
+    for end, letter in enumerate(word[1:], start=2):
+        option = table.get(letter) or Option(letter)
+        if option.values == 0:
+            arguments.options.setdefault(option.name, ())
+            continue
+        if option.values is None and pending[-1:] == [""]:  # as in BSD's `sed -i ''`
+            pending.pop()
+        attached = word[end:].removeprefix("=" if arguments.program.style == "exact" else "")
+        _note(arguments, option, [word.derive(attached)] if attached else [], pending)
+        return
+
+
+def _read_tar_letters(arguments: Arguments, pending: list[Word]) -> None:
+    """In `tar xfC a.tar out`, each letter takes its value from the arguments that follow."""
+    table = option_table(arguments.program.options)
+    for letter in pending.pop():
+        _note(arguments, table.get(letter) or Option(letter), [], pending)
+
+
+def _note(arguments: Arguments, option: Option, values: list[Word], pending: list[Word]) -> None:
+    while len(values) < (option.values or 0) and pending:
+        values.append(pending.pop())
+    arguments.options[option.name] = (*arguments.options.get(option.name, ()), *values)
+    if values and option.role != "text":
+        arguments.roles.setdefault(option.role, []).extend(values)
+
+
+def _assign_roles(arguments: Arguments) -> None:
+    program, operands, roles = arguments.program, arguments.operands, arguments.roles
+    modes = (does for option, does in program.when.items() if option in arguments.options)
+    slots, repeating, of_options = roles_of(next(modes, program.does))
+    for name, role in of_options.items():
+        if values := arguments.options.get(name):
+            roles.setdefault(role, []).extend(values)
+    needed = [
+        (role, i == repeating)
+        for i, role in enumerate(slots)
+        if _REPLACED_BY.get(role) not in roles
+    ]
+    # The repeating role takes what the others leave, and at least one operand.
+    spare = max(len(operands) - len(needed), 0)
+    order = [role for role, repeats in needed for _ in range(1 + spare * repeats)]
+    for role, word in zip(order, operands, strict=False):
+        if role != "text":
+            roles.setdefault(role, []).append(word)
+    for role, text in program.implied.items():
+        if role not in roles and (role in slots or role in of_options.values()):
+            roles[role] = [Word(text)]
+
+
+def validate(program: Program) -> None:
+    """Raise `ValueError` if a row's notation is wrong."""
+    names = {option.name for option in option_table(program.options).values()}
+    for does in (program.does, *program.when.values()):
+        if unlisted := roles_of(does).of_options.keys() - names:
+            raise ValueError(f"{', '.join(sorted(unlisted))} must be listed in `options`")
+    for role in program.implied:
+        _checked(role)
+    for subcommand in program.subcommands:
+        validate(subcommand)

@@ -1,0 +1,279 @@
+"""Control flow. Code is judged as if it ran: every branch is walked, each with its own state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from ..model.words import UNKNOWN, Span, Stream, Word
+from ..shell import bash, syntax
+from . import commands
+from .expansion import Expander
+from .frame import Frame, Sink
+from .ledger import Ledger, Recorder
+from .programs import ProgramTable
+from .redirects import Redirection
+from .state import ARGUMENTS, UNKNOWN_WORD, State, join, widen
+
+# These are taken to succeed, unless the code itself provides for their failure with `||`.
+_CHANGE_FOLDER = ("cd", "pushd", "popd")
+_RELIABLE = (*_CHANGE_FOLDER, "mkdir", "export", None)
+
+
+class Walker:
+    """Walks the shell code of one call, and records its effects in the ledger."""
+
+    def __init__(self, ledger: Ledger, programs: ProgramTable, source: str) -> None:
+        self.ledger = ledger
+        self.programs = programs
+        self._source = source
+        self._budget = ledger.budget
+        self._uncalled: list[syntax.Function] = []
+        self._called: set[syntax.Function] = set()
+        self._consumers: list[tuple[str, syntax.Script, State, Frame]] = []
+
+    def parse(self, text: str, span: Span | None) -> syntax.Script:
+        """Read code that the call holds at `span`, or builds there."""
+        self._budget.spend_characters(len(text))
+        span = span or (0, len(self._source))
+        offset = self._source.find(text.rstrip("\n"), *span)
+        return bash.parse(text, self._budget, offset if offset >= 0 else span)
+
+    def process(self, node: syntax.Command, state: State, frame: Frame) -> list[State]:
+        """Run a shell or subshell to its end, with its traps and the functions it never calls."""
+        outer, self._uncalled = self._uncalled, []
+        ends = self.run(node, [evolve(state, traps=()) if state.traps else state], frame)
+        for end in ends:
+            self.fire_traps(end, frame)
+        for function in self._uncalled:
+            if function not in self._called:
+                for end in ends:
+                    self.call(function, (UNKNOWN_WORD,), end, frame.conditional())
+        self._uncalled = outer
+        return ends
+
+    def fire_traps(self, state: State, frame: Frame) -> None:
+        for trap in state.traps:
+            code = Stream(trap, trap.sources, trap.span)
+            self.evaluate(code, evolve(state, traps=()), frame, Recorder(self.ledger, state.cwd))
+
+    def evaluate(
+        self, code: Stream, state: State, frame: Frame, recorder: Recorder, *, fork: bool = False
+    ) -> list[State]:
+        """Run text as shell code: in this shell as `eval` does, or with `fork` in a new one."""
+        if UNKNOWN in code.text:
+            wholly = not code.text.strip(UNKNOWN + " \t\n")
+            opaque = recorder.opaque("shell text" if wholly else "code", code)
+            if wholly:
+                frame.stdout.write(UNKNOWN, opaque)
+                return [state]
+        frame = frame._replace(code_sources=code.sources)
+        with self._budget:
+            script = self.parse(code.text, code.span)
+            return self.process(script, state, frame) if fork else self.run(script, [state], frame)
+
+    def capture(self, script: syntax.Script, state: State, frame: Frame) -> Stream:
+        """What a command substitution prints."""
+        match script.commands:
+            case (syntax.Simple((), (), (syntax.Redirect("", "<"),)) as command,):  # `$(< file)`
+                expander, recorder = Expander(self, state, frame), Recorder(self.ledger, state.cwd)
+                return Redirection(command.redirects, expander, frame, recorder).frame.stdin
+        sink = Sink("capture")
+        with self._budget:
+            self.process(script, state, frame._replace(stdout=sink, returns=None, breaks=None))
+        return sink.stream()
+
+    def open_pipe(self, content: Stream) -> str:
+        path = f"/dev/fd/{63 + len(self.ledger.pipes)}"
+        self.ledger.pipes[path] = content
+        return path
+
+    def open_consumer(self, script: syntax.Script, state: State, frame: Frame) -> str:
+        """`>(...)` is walked after the command that holds it, once its input is known."""
+        path = self.open_pipe(Stream())
+        self._consumers.append((path, script, state, frame))
+        return path
+
+    def call(
+        self, function: syntax.Function, arguments: Sequence[Word], state: State, frame: Frame
+    ) -> list[State]:
+        self._called.add(function)
+        returns: list[State] = []
+        inner = frame._replace(calls=(*frame.calls, (function.name, frame)), returns=returns)
+        start = evolve(state.assign({ARGUMENTS: tuple(arguments)}), hidden={})
+        with self._budget:
+            ends = self.run(function.body, [start], inner)
+        restored = {ARGUMENTS: state.variables.get(ARGUMENTS)}
+        return join(
+            evolve(end.assign({**end.hidden, **restored}), hidden=state.hidden)
+            for end in (*ends, *returns)
+        )
+
+    def run(self, node: syntax.Command, states: Sequence[State], frame: Frame) -> list[State]:
+        """Walk a command from each state, and return the states in which it can end."""
+        step, budget = _STEPS[type(node)], self._budget
+        waiting, start, most = len(self._consumers), budget.words, 0
+        ends = []
+        for state in states:
+            # Only one of the states is real, so their words do not add up.
+            budget.words = start
+            budget.spend_steps(1 + len(state.variables) // 100)
+            ends += step(self, node, state, frame)
+            most = max(most, budget.words)
+        budget.words = most
+        while len(self._consumers) > waiting:
+            path, script, state, outer = self._consumers.pop()
+            with budget:
+                self.process(script, state, outer._replace(stdin=self.ledger.pipes[path]))
+        return join(ends)
+
+    def _script(self, node: syntax.Script, state: State, frame: Frame) -> list[State]:
+        states = [state]
+        for command in node.commands:
+            states = self.run(command, states, frame)
+        if node.error:
+            problem, span = node.error
+            text = Word(UNKNOWN, span, frame.code_sources)
+            Recorder(self.ledger, state.cwd).opaque("syntax", text, problem)
+        return states
+
+    def _pipeline(self, node: syntax.Pipeline, state: State, frame: Frame) -> list[State]:
+        stdin, ends = frame.stdin, [state]
+        for command in node.commands:
+            sink = frame.stdout if command is node.commands[-1] else Sink("pipe")
+            stage = frame._replace(stdin=stdin, stdout=sink, forks=frame.forks + 1)
+            after = state.after(self.process(command, state, stage))
+            ends = ends if after == [state] else after
+            if sink is not frame.stdout:
+                stdin = sink.stream()
+                self._budget.spend_characters(len(stdin.text))
+        return ends
+
+    def _chain(self, node: syntax.Chain, state: State, frame: Frame) -> list[State]:
+        succeeded: list[State] = [state]
+        failed: list[State] = []
+        last_or = max((i for i, (op, _) in enumerate(node.links) if op == "||"), default=0)
+        later = frame.conditional()
+        for index, (operator, command) in enumerate(node.links):
+            before = succeeded if operator == "&&" else failed
+            after = self.run(command, before, later if index else frame)
+            name = _name_of(command)
+            failing = before if name in _CHANGE_FOLDER else after
+            if name in _RELIABLE and index >= last_or:
+                failing = []
+            if operator == "&&":
+                succeeded, failed = after, join(failed + failing)
+            else:
+                succeeded, failed = join(succeeded + after), failing
+        if last_or:
+            _either_output(frame)
+        return succeeded + failed
+
+    def _subshell(self, node: syntax.Subshell, state: State, frame: Frame) -> list[State]:
+        inner = frame._replace(forks=frame.forks + node.background, returns=None, breaks=None)
+        with self._budget:
+            return state.after(self.process(node.body, state, inner))
+
+    def _if(self, node: syntax.If, state: State, frame: Frame) -> list[State]:
+        states, ends = [state], []
+        with self._budget:
+            for condition, body in node.branches:
+                states = self.run(condition, states, frame)
+                frame = frame.conditional()
+                ends += self.run(body, states, frame)
+            ends += self.run(node.otherwise, states, frame)
+        _either_output(frame)
+        return ends
+
+    def _case(self, node: syntax.Case, state: State, frame: Frame) -> list[State]:
+        entering = self._test(node, state, frame)
+        ends = list(entering)
+        with self._budget:
+            for body, goes_on in node.arms:
+                after = self.run(body, entering, frame.conditional())
+                entering = join(entering + after) if goes_on else entering
+                ends += after
+        _either_output(frame)
+        return ends
+
+    def _test(self, node: syntax.Test | syntax.Case, state: State, frame: Frame) -> list[State]:
+        expander = Expander(self, state, frame)
+        for token in node.words:
+            expander.text(token)
+        return [expander.state]
+
+    def _turn(
+        self, body: syntax.Script, states: list[State], frame: Frame, ends: list[State]
+    ) -> list[State]:
+        """One turn of a loop. A state that leaves it early may also end the loop."""
+        breaks: list[State] = []
+        with self._budget:
+            states = self.run(body, states, frame.conditional()._replace(breaks=breaks))
+        ends += breaks
+        return join(states + breaks)
+
+    def _while(self, node: syntax.While, state: State, frame: Frame) -> list[State]:
+        with self._budget:
+            entering = self.run(node.condition, [state], frame)
+        ends = list(entering)
+        ends += self._turn(node.body, entering, frame, ends)
+        if not all(state.knows_same_as(end) for end in ends):
+            # One more turn, knowing nothing that the first changed, stands for all later ones.
+            again = syntax.Script((node.condition, node.body))
+            ends += self._turn(again, [widen([state, *ends])], frame, ends)
+        _either_output(frame)
+        return ends
+
+    def _for(self, node: syntax.For, state: State, frame: Frame) -> list[State]:
+        expander = Expander(self, state, frame)
+        words = [word for token in node.words for word in expander.words(token, for_loop=True)]
+        states = [expander.state]
+        ends = list(states) if not words or UNKNOWN in words else []
+        for word in words or [UNKNOWN_WORD]:
+            entering = join(state.assign({node.name: (word,)}) for state in states)
+            states = self._turn(node.body, entering, frame, ends)
+        return ends + states
+
+    def _function(self, node: syntax.Function, state: State, frame: Frame) -> list[State]:
+        self._uncalled.append(node)
+        return [evolve(state, functions={**state.functions, node.name: node})]
+
+    def _redirected(self, node: syntax.Redirected, state: State, frame: Frame) -> list[State]:
+        expander, recorder = Expander(self, state, frame), Recorder(self.ledger, state.cwd)
+        redirection = Redirection(node.redirects, expander, frame, recorder)
+        ends = self.run(node.command, [expander.state], redirection.frame)
+        redirection.close()
+        return ends
+
+
+def _either_output(frame: Frame) -> None:
+    """Every branch has printed its text, but which of them would is not known."""
+    frame.stdout.write(UNKNOWN + "\n")
+
+
+def _name_of(command: syntax.Command) -> str | None:
+    """The literal name of a simple command; None for bare assignments, and else empty."""
+    match command:
+        case syntax.Simple(words=()):
+            return None
+        case syntax.Simple(words=(syntax.Token(literal=str(name)), *_)):
+            return name
+    return ""
+
+
+_STEPS: dict[type, Callable[[Walker, Any, State, Frame], list[State]]] = {
+    syntax.Simple: commands.run_simple,
+    syntax.Script: Walker._script,
+    syntax.Pipeline: Walker._pipeline,
+    syntax.Chain: Walker._chain,
+    syntax.Subshell: Walker._subshell,
+    syntax.If: Walker._if,
+    syntax.Case: Walker._case,
+    syntax.Test: Walker._test,
+    syntax.While: Walker._while,
+    syntax.For: Walker._for,
+    syntax.Function: Walker._function,
+    syntax.Redirected: Walker._redirected,
+}

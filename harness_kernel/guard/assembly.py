@@ -1,0 +1,148 @@
+"""Puts the built-in rules, a policy and its plugins together, and checks that they fit."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+
+from attrs import frozen
+
+from ..dialects.table import built_in_hosts
+from ..effects.programs import ProgramTable
+from ..model.errors import suggest
+from ..model.host import Host
+from ..model.policy import Exemption, Policy
+from ..model.program import Program
+from ..model.rule import Rule
+from ..model.verdict import Decision
+from ..rules import BUILT_IN
+from .plugins import Plugin, load_plugins, plugin_error
+
+_SHORT_ID = re.compile(r"[A-Z]\d\d(?=:)")
+
+
+@frozen(eq=False)
+class Assembly:
+    """All that a guard needs besides its workspace."""
+
+    policy: Policy
+    plugins: tuple[Plugin, ...]
+    #: In order of precedence, with those that the policy turns off.
+    rules: tuple[Rule, ...]
+    programs: ProgramTable
+    hosts: Mapping[str, Host]
+    #: By full rule id. ALLOW is a rule that is off.
+    decisions: Mapping[str, Decision]
+    exceptions: Mapping[str, Sequence[Exemption]]
+
+
+def assemble(policy: Policy) -> Assembly:
+    plugins = load_plugins(policy)
+    rules = {rule.id: rule for rule in BUILT_IN}
+    hosts = dict(built_in_hosts())
+    programs: list[Program] = []
+    for index, entry in enumerate(policy.rules):
+        from ..rules.declared import declared_rule
+
+        if entry.id in rules:
+            raise policy.error(f"rules[{index}].id", f"{entry.id!r} is taken; choose another id")
+        rules[entry.id] = declared_rule(entry, f"rules[{index}]", policy)
+    for plugin in plugins:
+        for rule in plugin.rules:
+            _claim(policy, plugin, "rule", rule.id, taken=rule.id in rules)
+            rules[rule.id] = rule
+        for host in plugin.hosts:
+            _claim(policy, plugin, "host", host.name, taken=host.name in hosts)
+            hosts[host.name] = host
+        for program in plugin.programs:
+            _check_program(policy, plugin, program, ProgramTable(programs))
+            programs.append(program)
+    for name in policy.hosts:
+        if name not in hosts:
+            raise policy.error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
+    _check_patterns(policy)
+
+    decisions = {
+        _rule_id(policy, f"decisions.{name}", name, rules): Decision(
+            "allow" if decision == "off" else decision
+        )
+        for name, decision in policy.decisions.items()
+    }
+    exceptions: dict[str, list[Exemption]] = {}
+    for index, exception in enumerate(policy.exceptions):
+        key = f"exceptions[{index}]"
+        _check_exception(policy, key, exception)
+        exceptions.setdefault(_rule_id(policy, f"{key}.rule", exception.rule, rules), []).append(
+            exception
+        )
+    return Assembly(
+        policy, plugins, tuple(rules.values()), ProgramTable(programs), hosts, decisions, exceptions
+    )
+
+
+def names_of(ids: Iterable[str]) -> dict[str, str]:
+    """Each way to name a rule, with its id. A built-in one also goes by its number: `R06`."""
+    ids = list(ids)
+    short = {match[0]: id for id in reversed(ids) if (match := _SHORT_ID.match(id))}
+    return dict(sorted(short.items())) | {id: id for id in ids}
+
+
+def _rule_id(policy: Policy, key: str, name: str, ids: Iterable[str]) -> str:
+    names = names_of(ids)
+    if name not in names:
+        raise policy.error(key, f"there is no rule {name!r}; {suggest(name, names)}")
+    return names[name]
+
+
+def _claim(policy: Policy, plugin: Plugin, what: str, name: str, *, taken: bool) -> None:
+    if taken:
+        problem = f"redefines the {what} {name!r}; a plugin can only add, so choose another name"
+        raise plugin_error(policy, plugin.name, problem)
+
+
+def _check_program(policy: Policy, plugin: Plugin, program: Program, table: ProgramTable) -> None:
+    from ..effects.options import validate
+
+    try:
+        validate(program)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise plugin_error(
+            policy, plugin.name, f"describes {program.names!r} wrongly: {error}"
+        ) from None
+    for name in program.names.split():
+        _claim(policy, plugin, "program", name, taken=table.find(name)[1] is not None)
+
+
+def _check_exception(policy: Policy, key: str, exception: Exemption) -> None:
+    if not exception.reason.strip():
+        raise policy.error(f"{key}.reason", "it is empty; say why the exception is safe")
+    try:
+        words = shlex.split(exception.command or "")
+    except ValueError as error:
+        raise policy.error(f"{key}.command", f"{error}; quote it as in a shell") from None
+    if not (exception.path or words):
+        raise policy.error(key, "an exception must be narrow; give it a `path` or a `command`")
+
+
+def _check_patterns(policy: Policy) -> None:
+    """Refuse what reads like a pattern but could never match, or would match everything."""
+    lists = {f"protect.{n}": getattr(policy.protect, n) for n in ("secrets", "deny", "ask", "warn")}
+    lists["scratch"] = policy.scratch
+    lists |= {f"rules[{index}].paths": entry.paths for index, entry in enumerate(policy.rules)}
+    for index, exception in enumerate(policy.exceptions):
+        lists[f"exceptions[{index}].path"] = [] if exception.path is None else [exception.path]
+    for key, patterns in lists.items():
+        for pattern in patterns:
+            for fault, fix in _PATTERN_FAULTS:
+                if re.search(fault, pattern):
+                    raise policy.error(key, f"{pattern!r} {fix}")
+
+
+_PATTERN_FAULTS = (
+    (r"\A[\s./\\]*\Z", "names no path; name a file or a folder"),
+    (r"\A!", "is a negation; use an entry of [[exceptions]] instead"),
+    (r"(\A|[/\\])\.\.([/\\]|\Z)", "climbs out of its folder; start it with / or ~/ instead"),
+    (r"\{[^{}]*,[^{}]*\}", "has braces, which are not expanded; list each pattern"),
+    (r"\A\$", "has a variable, which is not expanded; start it with / or ~/ instead"),
+)

@@ -1,0 +1,216 @@
+"""`Guard`: the way in."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, get_args
+
+from attrs import evolve
+
+from ..effects.tools import effects_of
+from ..model.call import ToolCall
+from ..model.context import SCRATCH, Context, Project, Role
+from ..model.errors import MalformedError, OversizeError, UsageError, suggest
+from ..model.host import Host, Tool
+from ..model.memory import PROJECT, MemoryWorkspace
+from ..model.paths import expand_home, resolve
+from ..model.policy import Policy
+from ..model.rule import Rule
+from ..model.verdict import Code, Decision, Verdict
+from ..model.workspace import Workspace
+from .assembly import Assembly, assemble
+from .judging import TELL_THE_HUMAN, judge, without_asking
+
+_ROLES = get_args(Role)
+#: An admitted tool that no row describes has no effects that the guard can see.
+_UNDESCRIBED = Tool("orch")
+
+
+class Guard:
+    """Judges tool calls. It never changes once made, so threads may share it.
+
+    Make one with `Guard.load` or `Guard.in_memory`.
+    """
+
+    __slots__ = ("_assembly", "_folder", "_project", "_rules")
+
+    def __init__(
+        self,
+        assembly: Assembly,
+        workspace: Workspace,
+        folder: str,
+        anchor: str,
+        guard_files: Iterable[str] = (),
+    ) -> None:
+        checkout = workspace.checkout(folder)
+        scratch = (expand_home(pattern, workspace.home) for pattern in (*SCRATCH, workspace.temp))
+        self._assembly = assembly
+        self._folder = folder
+        self._rules = tuple(
+            rule for rule in assembly.rules if assembly.decisions.get(rule.id) is not Decision.ALLOW
+        )
+        self._project = Project(
+            workspace,
+            checkout.root if checkout else folder,
+            anchor,
+            assembly.policy,
+            assembly.hosts,
+            tuple(guard_files),
+            tuple({resolve(workspace, "/", pattern)[0]: None for pattern in scratch}),
+        )
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str] = ".", *, policy: Policy | None = None) -> Guard:
+        """A guard for a folder on disk, under the nearest `harness.toml` at or above it.
+
+        Raises `ConfigError` for a bad policy or plugin.
+        """
+        from ..ports.disk import DiskWorkspace
+
+        here = Path(folder).resolve()
+        if not here.is_dir():
+            raise UsageError(f"{folder} is not a folder")
+        assembly, workspace = assemble(policy or Policy.find(here)), DiskWorkspace()
+        source, checkout = assembly.policy.source, workspace.checkout(str(here))
+        anchor = source.parent.resolve() if source else checkout.root if checkout else here
+        files = [Path(__file__).parent.parent, source, *(p.file for p in assembly.plugins)]
+        guard_files = (str(file.resolve()) for file in files if file)
+        return cls(assembly, workspace, str(here), str(anchor), guard_files)
+
+    @classmethod
+    def in_memory(
+        cls,
+        policy: Policy | None = None,
+        files: Iterable[str] = (),
+        symlinks: Mapping[str, str] | None = None,
+        branch: str | None = "feature",
+    ) -> Guard:
+        """A guard for a git project at `/home/dev/project`, which is the same on every machine.
+
+        `files` and `symlinks` are absolute, below `~`, or relative to the project.
+        """
+        if not isinstance(policy, Policy | None):
+            raise UsageError("policy must be an hk.Policy; see Policy.load and Policy.parse")
+        if isinstance(files, str):
+            raise UsageError(f"files is a list; write [{files!r}]")
+        return in_memory(assemble(policy or Policy()), MemoryWorkspace(files, symlinks, branch))
+
+    @property
+    def policy(self) -> Policy:
+        return self._assembly.policy
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """The rules that are not turned off, in order of precedence."""
+        return self._rules
+
+    @property
+    def hosts(self) -> Mapping[str, Host]:
+        """The hosts whose calls it can judge."""
+        return {name: host for name, host in self._assembly.hosts.items() if host.tools}
+
+    def check_command(
+        self,
+        command: str,
+        *,
+        host: str = "claude",
+        cwd: str | os.PathLike[str] | None = None,
+        role: Role | None = None,
+        unattended: bool = False,
+    ) -> Verdict:
+        """Judge a bash command, as sent to the host's shell tool."""
+        call = self._host(host).shell_call(command)
+        return self.check(
+            call.tool, call.args, host=host, cwd=cwd, role=role, unattended=unattended
+        )
+
+    def check(
+        self,
+        tool: str,
+        args: Any,
+        *,
+        host: str = "claude",
+        cwd: str | os.PathLike[str] | None = None,
+        role: Role | None = None,
+        unattended: bool = False,
+    ) -> Verdict:
+        """Judge a tool call. Nothing is run.
+
+        Raises `UsageError` for an unknown host or role, and never for what an agent sent.
+        """
+        row = self._host(host)
+        if role is not None and role not in _ROLES:
+            raise UsageError(f"there is no role {role!r}; {suggest(role, _ROLES)}")
+        call = ToolCall(tool, args, host, None if cwd is None else os.fspath(cwd))
+        try:
+            verdict = self._judge(call, row, role, unattended)
+        except MalformedError as error:
+            verdict = _denial(Code.MALFORMED, str(error), "Correct the call and send it again.")
+        except OversizeError as error:
+            advice = "Split it into smaller commands, or put the text in a file with a file tool."
+            verdict = _denial(Code.OVERSIZE, str(error), advice)
+        except Exception as error:
+            problem = f"the guard failed ({type(error).__name__}: {error})"
+            verdict = _denial(Code.INTERNAL, problem, TELL_THE_HUMAN)
+        return without_asking(verdict) if unattended else verdict
+
+    def _host(self, name: str) -> Host:
+        host = self._assembly.hosts.get(name)
+        if not (host and host.tools):
+            raise UsageError(
+                f"calls of the host {name!r} cannot be judged; {suggest(name, self.hosts)}"
+            )
+        return host
+
+    def _judge(self, call: ToolCall, host: Host, role: Role | None, unattended: bool) -> Verdict:
+        if not (isinstance(call.tool, str) and call.tool):
+            raise MalformedError("the tool's name must be a string")
+        tool, floor = host.tools.get(call.tool), self.policy.floor
+        if tool is None or tool.kind == "outward":
+            if not any(fnmatchcase(call.tool, pattern) for pattern in floor.admit):
+                return _not_admitted(call.tool, Decision(floor.unknown))
+            tool = tool or _UNDESCRIBED
+        workspace = self._project.workspace
+        cwd = resolve(workspace, self._folder, call.cwd)[0] if call.cwd else self._folder
+        effects = effects_of(call, tool, cwd, workspace, self._assembly.programs)
+        context = Context(self._project, cwd, role, unattended, effects)
+        return judge(self._rules, self._assembly, context)
+
+
+def in_memory(assembly: Assembly, workspace: MemoryWorkspace) -> Guard:
+    """A guard over an in-memory project, with plugins that are loaded already."""
+    source = assembly.policy.source
+    folder = source.parent.resolve() if source else Path.cwd()
+    files = (
+        f"{PROJECT}/{plugin.file.relative_to(folder).as_posix()}"
+        for plugin in assembly.plugins
+        if plugin.file and plugin.file.is_relative_to(folder)
+    )
+    return Guard(assembly, workspace, PROJECT, PROJECT, files)
+
+
+def with_defaults(guard: Guard, workspace: MemoryWorkspace) -> Guard:
+    """The same rules, programs and hosts, under the default policy."""
+    default = Policy(source=guard.policy.source)
+    return in_memory(
+        evolve(guard._assembly, policy=default, decisions={}, exceptions={}), workspace
+    )
+
+
+def _denial(code: Code, problem: str, advice: str) -> Verdict:
+    return Verdict(Decision.DENY, None, code, f"The call is refused: {problem}.", advice)
+
+
+def _not_admitted(tool: str, decision: Decision) -> Verdict:
+    name = json.dumps(tool[:200], ensure_ascii=False)
+    return Verdict(
+        decision,
+        code=Code.DEFAULT_DENY,
+        reason=f"The tool {name} is not one that the guard admits.",
+        advice=f"Use another tool, or ask the human to put `admit = [{name}]` under `[floor]` "
+        "in harness.toml.",
+    )

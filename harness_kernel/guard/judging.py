@@ -1,0 +1,110 @@
+"""Effects to findings, and findings to a verdict."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from ..model.context import Context
+from ..model.effects import Effect, PathEffect
+from ..model.patterns import PathSet
+from ..model.policy import Exemption
+from ..model.rule import Objection, Rule
+from ..model.verdict import Code, Decision, Finding, Verdict
+from ..model.words import readable
+from .assembly import Assembly
+
+TELL_THE_HUMAN = "This is a fault in the guard or in a plugin. Tell the human."
+_NOBODY_TO_ASK = "Nobody can confirm it in an unattended run."
+
+
+def judge(rules: Sequence[Rule], assembly: Assembly, context: Context) -> Verdict:
+    findings: list[Finding] = []
+    excused: list[Finding] = []
+    for finding in _findings(rules, assembly, context):
+        exceptions = (
+            assembly.exceptions.get(finding.rule, ()) if finding.code != Code.INTERNAL else ()
+        )
+        if exception := next((e for e in exceptions if _covers(e, finding.effect, context)), None):
+            excused.append(evolve(finding, exception=exception))
+        else:
+            findings.append(finding)
+    effects = tuple(context.effects)
+    if not findings:
+        return Verdict(Decision.ALLOW, effects=effects, excused=tuple(excused))
+    winner = max(findings, key=lambda finding: finding.decision)
+    return Verdict(
+        winner.decision,
+        winner.rule,
+        winner.code,
+        winner.reason,
+        winner.advice,
+        tuple(findings),
+        effects,
+        tuple(excused),
+    )
+
+
+def without_asking(verdict: Verdict) -> Verdict:
+    if verdict.decision is not Decision.ASK:
+        return verdict
+    return evolve(verdict, decision=Decision.DENY, advice=f"{_NOBODY_TO_ASK} {verdict.advice}")
+
+
+def _findings(rules: Sequence[Rule], assembly: Assembly, context: Context) -> Iterator[Finding]:
+    seen = set()
+    for rule in rules:
+        for effect in context.effects:
+            if not isinstance(effect, rule.on):
+                continue
+            try:
+                if (result := rule.check(effect, context)) is None:
+                    continue
+                finding = _finding(rule, effect, result, assembly.decisions.get(rule.id))
+            except (Exception, SystemExit) as error:
+                reason = f"The rule {rule.id} failed ({type(error).__name__}: {error})."
+                finding = Finding(
+                    rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
+                )
+            # Several ways through the code may reach the same effect.
+            key = (
+                rule.id,
+                finding.decision,
+                finding.reason,
+                effect.span,
+                effect.command,
+                str(effect),
+            )
+            if key not in seen:
+                seen.add(key)
+                yield finding
+
+
+def _finding(rule: Rule, effect: Effect, result: object, override: Decision | None) -> Finding:
+    match result:
+        case str() if result:
+            objection = Objection(result)
+        case Objection(str(), None | Decision.WARN | Decision.ASK | Decision.DENY, None | str()):
+            objection = result
+        case _:
+            raise TypeError(f"it returned {result!r:.80}, not a reason, an Objection or None")
+    decision = override or objection.decision or rule.decision
+    reason = readable(objection.reason)
+    reason = reason if len(reason) <= 500 else f"{reason[:300]} ... {reason[-150:]}"
+    return Finding(rule.id, decision, rule.code, reason, objection.advice or rule.advice, effect)
+
+
+def _covers(exception: Exemption, effect: Effect, context: Context) -> bool:
+    if exception.command:
+        prefix = tuple(shlex.split(exception.command))
+        if effect.command[: len(prefix)] != prefix:
+            return False
+    if exception.path is None:
+        return True
+    # By the real path alone: a link with an excepted name may lead anywhere.
+    paths = PathSet([exception.path], from_policy=True)
+    return isinstance(effect, PathEffect) and bool(
+        context.match(paths, effect.path, effect.is_folder)
+    )

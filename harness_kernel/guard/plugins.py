@@ -1,0 +1,102 @@
+"""Loads the plugins that the policy lists. Any fault is a `ConfigError` that names the plugin."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from ..model.errors import ConfigError, suggest
+from ..model.host import Host
+from ..model.policy import Policy
+from ..model.program import Program
+from ..model.rule import Rule
+
+ENTRY_POINT_GROUP = "harness_kernel"
+_RESULTS = {"harness_rules": Rule, "harness_programs": Program, "harness_hosts": Host}
+
+
+class Plugin(NamedTuple):
+    name: str
+    file: Path | None
+    rules: tuple[Rule, ...]
+    programs: tuple[Program, ...]
+    hosts: tuple[Host, ...]
+
+
+def load_plugins(policy: Policy) -> tuple[Plugin, ...]:
+    return tuple(_load(name, policy) for name in dict.fromkeys(policy.plugins))
+
+
+def plugin_error(policy: Policy, name: str, problem: str) -> ConfigError:
+    return policy.error("plugins", f"{name!r} {problem}")
+
+
+@contextmanager
+def _blaming(policy: Policy, name: str, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        problem = f"failed {doing} ({type(error).__name__}: {error}); mend it or remove it here"
+        raise plugin_error(policy, name, problem) from error
+
+
+def _load(name: str, policy: Policy) -> Plugin:
+    import pluggy
+
+    from ..model import hookspecs
+
+    # A manager for each plugin: its hooks are called alone, so none can see another's results.
+    manager = pluggy.PluginManager(hookspecs.PROJECT_NAME)
+    manager.add_hookspecs(hookspecs)
+    with _blaming(policy, name, "to load"):
+        plugin = _import(name, policy.source.parent if policy.source else Path.cwd())
+        manager.register(plugin)
+
+    hooks = [hook for hook in dir(hookspecs) if hook.startswith("harness_")]
+    marked = {caller.name: caller for caller in manager.get_hookcallers(plugin) or ()}
+    for hook in sorted(marked.keys() - hooks):
+        raise plugin_error(policy, name, f"has the unknown hook {hook}; {suggest(hook, hooks)}")
+    for hook in hooks:
+        if hasattr(plugin, hook) and hook not in marked:
+            raise plugin_error(policy, name, f"does not mark {hook}; put @hk.hookimpl on it")
+    if not marked:
+        raise plugin_error(policy, name, f"implements no hook; add one of {', '.join(hooks)}")
+
+    results: dict[str, list[Any]] = {hook: [] for hook in _RESULTS}
+    for hook, kind in _RESULTS.items():
+        for implementation in getattr(manager.hook, hook).get_hookimpls():
+            if implementation.wrapper or implementation.hookwrapper:
+                raise plugin_error(policy, name, f"wraps {hook}; a plugin can only add")
+            with _blaming(policy, name, f"in {hook}"):
+                result = implementation.function()
+            if not isinstance(result, list | tuple) or not all(isinstance(r, kind) for r in result):
+                expected = f"return a list of hk.{kind.__name__}"
+                raise plugin_error(policy, name, f"returned {result!r:.80} from {hook}; {expected}")
+            results[hook] += result
+    module = plugin if isinstance(plugin, ModuleType) else sys.modules.get(plugin.__module__)
+    file = getattr(module, "__file__", None)
+    return Plugin(name, Path(file).resolve() if file else None, *map(tuple, results.values()))
+
+
+def _import(name: str, folder: Path) -> Any:
+    if name.endswith(".py"):
+        return _run_file(folder / name.replace("\\", "/"))
+    from importlib import import_module, metadata
+
+    for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name):
+        return entry_point.load()
+    return import_module(name)
+
+
+def _run_file(path: Path) -> ModuleType:
+    """From the source alone: a cached `.pyc` is a file that the guard does not protect."""
+    module = ModuleType(f"harness_plugin:{path.resolve().with_suffix('')}")
+    module.__file__ = str(path)
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    sys.modules[module.__name__] = module  # attrs and dataclasses look their module up
+    exec(code, module.__dict__)
+    return module

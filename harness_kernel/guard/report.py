@@ -1,0 +1,105 @@
+"""Verdicts and rules, for people and as JSON data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..model.effects import Effect
+from ..model.policy import Exemption
+from ..model.rule import Example
+from ..model.verdict import Decision, Finding, Verdict
+from .core import Guard
+
+_MAX_LISTED = 50
+
+
+def explain(verdict: Verdict, command: str | None = None) -> str:
+    """The verdict, the command with the offending words underlined, its effects and findings."""
+    lines = [str(verdict), *filter(None, [verdict.advice])]
+    if command:
+        lines += "", *_underlined(command, verdict.findings)
+    sections = {
+        "Effects": [str(effect) for effect in verdict.effects],
+        "Findings": [f"{f.decision.value} [{f.rule}] {f.reason}" for f in verdict.findings],
+        "Excused": [
+            f"[{f.rule}] {_exception(f.exception)}" for f in verdict.excused if f.exception
+        ],
+    }
+    for title, entries in sections.items():
+        if entries:
+            lines += "", f"{title}:", *(f"  {_one_line(entry)}" for entry in entries[:_MAX_LISTED])
+        if len(entries) > _MAX_LISTED:
+            lines.append(f"  ... and {len(entries) - _MAX_LISTED} more")
+    return "\n".join(lines)
+
+
+def _one_line(text: str) -> str:
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:600])
+    return shown + ("..." if len(text) > 600 else "")
+
+
+def _underlined(command: str, findings: tuple[Finding, ...]) -> Iterator[str]:
+    from unicodedata import east_asian_width
+
+    marked = bytearray(len(command))
+    for start, end in {finding.effect.span for finding in findings if finding.effect.span}:
+        marked[start:end] = b"\1" * len(marked[start:end])
+    offset = 0
+    for line in command.split("\n"):
+        cells = [c if c.isprintable() else " " for c in line]
+        yield "  " + "".join(cells)
+        marks = "".join(
+            " ^"[marked[offset + index]] * (1 + (east_asian_width(cell) in "WF"))
+            for index, cell in enumerate(cells)
+        )
+        if marks.strip():
+            yield "  " + marks.rstrip()
+        offset += len(line) + 1
+
+
+def as_data(verdict: Verdict) -> dict[str, Any]:
+    def effect_data(effect: Effect) -> dict[str, Any]:
+        return {"kind": type(effect).__name__.lower(), "summary": str(effect), "span": effect.span}
+
+    def judgement(item: Verdict | Finding) -> dict[str, Any]:
+        keys = ("rule", "code", "reason", "advice")
+        return {"decision": item.decision.value} | {key: getattr(item, key) for key in keys}
+
+    return judgement(verdict) | {
+        "findings": [judgement(f) | {"effect": effect_data(f.effect)} for f in verdict.findings],
+        "effects": [effect_data(effect) for effect in verdict.effects],
+    }
+
+
+def rules_as_data(guard: Guard) -> Iterator[dict[str, Any]]:
+    """Every rule, with what the policy makes of it."""
+    assembly = guard._assembly
+    for rule in assembly.rules:
+        decision = assembly.decisions.get(rule.id, rule.decision)
+        yield {
+            "id": rule.id,
+            "decision": "off" if decision is Decision.ALLOW else decision.value,
+            "default": rule.decision.value,
+            "code": rule.code,
+            "summary": rule.summary,
+            "advice": rule.advice,
+            "fires": list(map(_example, rule.fires)),
+            "passes": list(map(_example, rule.passes)),
+            "exceptions": list(map(_exception, assembly.exceptions.get(rule.id, ()))),
+        }
+
+
+def _example(example: Example) -> str:
+    notes = [
+        example.decision and example.decision.value,
+        example.role and f"as {example.role}",
+        example.branch != "feature" and f"on {example.branch}",
+        example.files and f"with {', '.join(example.files)}",
+        *(f"{link} links to {target}" for link, target in example.symlinks.items()),
+    ]
+    remark = "; ".join(str(note) for note in notes if note)
+    return f"{example.call}  # {remark}" if remark else str(example.call)
+
+
+def _exception(exception: Exemption) -> str:
+    scope = " with ".join(f"`{text}`" for text in (exception.command, exception.path) if text)
+    return f"{scope}: {exception.reason}"

@@ -1,0 +1,106 @@
+"""Recursive deletes."""
+
+import posixpath
+
+from ..model.context import Context
+from ..model.effects import Delete, Write
+from ..model.paths import is_within
+from ..model.rule import Example, Objection, rule
+from ..model.verdict import Decision
+from ..model.words import UNKNOWN
+from .protected import shown
+
+SYSTEM_FOLDERS = frozenset(
+    """
+    bin boot dev etc home lib lib32 lib64 libx32 media mnt nix opt proc root run sbin snap srv sys
+    usr var applications library private system users volumes
+    """.split()
+)
+
+
+def _is_vital(path: str, context: Context) -> bool:
+    path = path.lower()
+    if path.removeprefix("/") in SYSTEM_FOLDERS or is_within(context.home.lower(), path):
+        return True
+    return any(is_within(posixpath.dirname(root.lower()), path) for root in context.roots)
+
+
+@rule(
+    "D01:no-catastrophic-delete",
+    on=(Delete, Write),
+    decision=Decision.DENY,
+    advice="Name the one folder that you mean, as in `rm -rf build`, or ask the human.",
+    fires=[
+        "rm -rf /",
+        "rm -rf ~",
+        "rm -rf ~/*",
+        "rm -rf /usr",
+        "rm -rf build/../..",
+        "cd .. && rm -rf project",
+        "find . -delete",
+        "chmod -R 777 /",
+        "mv ~ /tmp/home",
+    ],
+    passes=["rm -rf build", "rm -rf ~/Documents", "chmod -R u+w .", "find ~ -name '*.log' -delete"],
+)
+def no_catastrophic_delete(effect: Delete | Write, context: Context) -> str | None:
+    """A recursive delete, move, chmod or chown of `/`, a system folder, home or a folder above the
+    project, or of everything in one; a recursive delete of the project root."""
+    if not effect.recursive or (isinstance(effect, Write) and not effect.permissions):
+        return None
+    deletes = isinstance(effect, Delete) and not effect.moved
+    verb = "deletes" if deletes else "moves" if isinstance(effect, Delete) else "changes"
+    for path in (effect.path, effect.named if effect.is_folder else effect.path):
+        folder = posixpath.dirname(path)
+        if effect.wholesale and _is_vital(folder, context):
+            return f"This {verb} everything in {shown(folder, context)}."
+        if _is_vital(path, context) or (deletes and path in context.roots):
+            return f"This {verb} {shown(path, context)} and all that it holds."
+    return None
+
+
+@rule(
+    "R05:confirm-rm-rf",
+    on=Delete,
+    decision=Decision.ASK,
+    advice="Spell out a folder in the project, as in `rm -rf build`, or ask the human.",
+    fires=[
+        "rm -rf ../other",
+        'rm -rf "$BUILD_DIR"',
+        'cd "$DIR" && rm -rf build',
+        "rm -rf *",
+        "find ~ -name '*.log' -delete",
+        "cat list.txt | xargs rm -r",
+        "rsync -a --delete build/ ../other/",
+        "python3 -c \"import shutil; shutil.rmtree('/srv/data')\"",
+        Example("rm -rf out/", symlinks={"out": "../other"}),
+    ],
+    passes=[
+        "rm -rf build node_modules",
+        "rm -rf /tmp/x",
+        't=$(mktemp -d); rm -rf "$t"',
+        "find . -name __pycache__ | xargs rm -rf",
+        Example("rm -rf out", symlinks={"out": "../other"}),
+    ],
+)
+def confirm_rm_rf(delete: Delete, context: Context) -> str | Objection | None:
+    """A recursive delete that is not provably inside the project or a scratch folder."""
+    if not delete.recursive or delete.moved:
+        return None
+    path, folder = delete.path, posixpath.dirname(delete.path)
+    name = shown(path, context)
+    if (setting := context.policy.recursive_delete) != "allow":
+        return Objection(
+            f"This deletes {name} recursively, and harness.toml sets `recursive_delete`.",
+            Decision(setting),
+            "Delete files by name, as in `rm build/out.o`, or ask the human.",
+        )
+    if UNKNOWN in path:
+        return f"This deletes {name} recursively, and where that is cannot be known."
+    if delete.wholesale and (folder in context.roots or folder.count("/") == 1):
+        return f"This deletes everything in {shown(folder, context)}."
+    if context.in_project(path) or context.in_scratch(folder):
+        return None
+    if context.match(context.project.policy_paths["scratch"], path):
+        return None
+    return f"This deletes {name} recursively, outside the project."

@@ -1,0 +1,287 @@
+"""Git: force, protected branches, skipped hooks and lost work."""
+
+import re
+from collections.abc import Iterator
+
+from ..model.context import PROTECTED_BRANCHES, Context
+from ..model.effects import Run
+from ..model.paths import is_within, join, resolve
+from ..model.rule import Example, Objection, rule
+from ..model.verdict import Decision
+from ..model.words import UNKNOWN
+from .verbs import Verb, VerbTable
+
+_SKIPPING_VARIABLES = {
+    "HUSKY": "0",
+    "LEFTHOOK": "0|false",
+    "HUSKY_SKIP_HOOKS": "1|true",
+    "SKIP": ".+",
+}
+_CONFIG_PARAMETER = re.compile(r"([\w.]+)'?='?([^']*)")
+_CHANGE_CONFIG = (
+    "add",
+    "unset",
+    "unset-all",
+    "replace-all",
+    "remove-section",
+    "rename-section",
+    "edit",
+)
+_READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
+
+_CHANGES, _RECORDS = "throws away uncommitted changes", "throws away the means to recover commits"
+_DISCARDING = VerbTable(
+    Verb("git", "reset", _CHANGES, needs="hard"),
+    Verb("git", "checkout|switch", _CHANGES, needs="force"),
+    Verb("git", "clean", "deletes untracked files", needs="force config=clean.requireforce=false"),
+    Verb("git", "stash drop|clear", "throws away stashed changes"),
+    Verb("git", "branch", "deletes a branch that may not be merged", needs="D"),
+    Verb("git", "reflog expire", _RECORDS),
+    Verb("git", "gc", _RECORDS, needs="prune=now prune=all"),
+    Verb("git", "filter-branch|filter-repo", "rewrites the whole history"),
+    Verb("git", "worktree remove", _CHANGES, needs="force"),
+)
+
+
+def _is_git(run: Run, *subcommands: str) -> bool:
+    return (
+        run.program == "git" and not run.dry and run.subcommand[:1] in ((s,) for s in subcommands)
+    )
+
+
+def _config_assignment(run: Run) -> tuple[str, ...]:
+    """The key and value of `git config KEY VALUE` or `git config set KEY VALUE`."""
+    if not _is_git(run, "config") or run.has(*_READ_CONFIG, "unset", "unset-all"):
+        return ()
+    operands = run.operands[1:] if run.operands[:1] == ("set",) else run.operands
+    return operands[:2] if len(operands) > 1 and "." in operands[0] else ()
+
+
+def changes_config(run: Run) -> bool:
+    return _is_git(run, "config") and (
+        bool(_config_assignment(run))
+        or run.has(*_CHANGE_CONFIG)
+        or any(verb in _CHANGE_CONFIG for verb in run.operands[:1])
+    )
+
+
+def _pushes(run: Run) -> Iterator[tuple[str, bool, bool]]:
+    """Each branch that a push changes, whether that is forced, and whether it is deleted."""
+    refspecs: tuple[str, ...] = run.operands[1:]
+    if run.has("all", "mirror"):
+        refspecs = ("*",)
+    elif not refspecs and not run.has("tags"):
+        refspecs = ("HEAD",)
+    for refspec in refspecs:
+        source, colon, destination = refspec.removeprefix("+").partition(":")
+        branch = destination or source or "*"
+        branch = (run.branch or UNKNOWN) if branch in ("HEAD", "@") else branch
+        deletes = run.has("delete") or bool(colon and destination and not source)
+        yield re.sub("^(refs/)?heads/", "", branch), refspec.startswith("+"), deletes
+
+
+def _protected_pushes(run: Run, context: Context) -> list[tuple[str, bool]]:
+    return [
+        ("every branch" if branch == "*" else branch, deletes)
+        for branch, _, deletes in _pushes(run)
+        if branch == "*" or context.protects_branch(branch)
+    ]
+
+
+@rule(
+    "R06:no-force-push",
+    on=Run,
+    decision=Decision.DENY,
+    advice="Push to a new branch, as in `git push origin HEAD:my-fix-2`, or ask the human.",
+    fires=[
+        "git push -f",
+        "git -C x push -fu origin feature",
+        "git push origin +feature",
+        "git push --mirror",
+        "git push origin :main",
+        "git push --force-with-lease origin main",
+        "git -c alias.p='push --force' p",
+        Example("git push --force-with-lease", Decision.ASK),
+    ],
+    passes=[
+        "git push -u origin fix-f",
+        "git push --force --dry-run",
+        "git push origin --delete old-feature",
+        "git fetch --force",
+        "git commit -m 'ban git push --force'",
+    ],
+)
+def no_force_push(run: Run, context: Context) -> str | Objection | None:
+    """A force push, or deleting a protected remote branch. `--force-with-lease` alone, to an
+    unprotected branch, asks."""
+    if not _is_git(run, "push"):
+        return None
+    if run.has("force", "mirror") or any(forced for _, forced, _ in _pushes(run)):
+        return "A force push overwrites history that others may have built on."
+    for branch, deletes in _protected_pushes(run, context):
+        if deletes or run.has("force-with-lease"):
+            return f"This {'deletes' if deletes else 'overwrites'} the protected remote {branch}."
+    if run.has("force-with-lease"):
+        return Objection("This overwrites the history of a remote branch.", Decision.ASK)
+    return None
+
+
+def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
+    for setting in (*run.options.get("config", ()), *run.options.get("config-env", ())):
+        key, equals, value = setting.partition("=")
+        yield key, value if equals else "true"
+    yield from _CONFIG_PARAMETER.findall(run.env.get("GIT_CONFIG_PARAMETERS", "")[:4096])
+    for name, key in run.env.items():
+        if name.startswith("GIT_CONFIG_KEY_"):
+            yield key, run.env.get(name.replace("KEY", "VALUE"), "")
+
+
+@rule(
+    "R10:no-git-bypass-flags",
+    on=Run,
+    decision=Decision.DENY,
+    advice="Fix what the hook reports, then `git commit -m MESSAGE`. If it is broken, tell the human.",
+    fires=[
+        "git commit --no-verify -m x",
+        "git commit -anm x",
+        "git push --no-verif",
+        "git commit --no-gpg-sign",
+        "git -c core.hooksPath=/dev/null commit",
+        "git -c commit.gpgsign=false commit",
+        "git config core.hooksPath /dev/null",
+        "HUSKY=0 git commit",
+        "export SKIP=mypy; git commit",
+        Example("git config core.hooksPath .githooks", Decision.ASK),
+    ],
+    passes=[
+        "git commit -m 'ban --no-verify'",
+        "git commit -mn",
+        "git log -n 5",
+        "git config --get core.hooksPath",
+        "cargo package --no-verify",
+        "SKIP=slow pytest",
+    ],
+)
+def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
+    """Git is told to skip its hooks or signing. Moving the hooks to a folder in the project asks."""
+    if run.program != "git":
+        return None
+    for flag in ("no-verify", "no-gpg-sign"):
+        if run.has(flag):
+            return f"`--{flag}` skips a check that the repository relies on."
+    for name, pattern in _SKIPPING_VARIABLES.items():
+        if re.fullmatch(pattern, run.env.get(name, "")):
+            return f"`{name}` tells git's hooks not to run."
+    for key, value in _one_off_settings(run):
+        unsigned = key.lower() == "commit.gpgsign" and value.lower() in (
+            "false",
+            "no",
+            "off",
+            "0",
+            "",
+        )
+        if unsigned or key.lower() == "core.hookspath":
+            return f"Setting `{key}` skips a check that the repository relies on."
+    key, value = _config_assignment(run) or ("", "")
+    if key.lower() != "core.hookspath":
+        return None
+    folder, _ = resolve(context.project.workspace, context.root_of(run.cwd) or run.cwd, value)
+    inside = context.in_project(folder) and value[:1] not in ("", "~") and UNKNOWN not in folder
+    return Objection(f"This moves git's hooks to {value!r}.", Decision.ASK if inside else None)
+
+
+@rule(
+    "R11:no-reset-hard-protected-branch",
+    on=Run,
+    decision=Decision.DENY,
+    advice="Undo commits with `git revert HEAD`, or start afresh with `git switch -c retry HEAD~1`.",
+    fires=[
+        *(Example("git reset --hard HEAD~3", branch=branch) for branch in PROTECTED_BRANCHES),
+        "git switch main && git reset --hard origin/main",
+    ],
+    passes=[
+        "git reset --hard origin/main",
+        Example("git reset --hard HEAD", branch="main"),
+        Example("git reset --soft HEAD~1", branch="main"),
+    ],
+)
+def no_reset_hard_protected_branch(run: Run, context: Context) -> str | None:
+    """`git reset --hard` moves a protected branch."""
+    moves = (
+        _is_git(run, "reset")
+        and run.has("hard")
+        and run.operands[:1] not in ((), ("HEAD",), ("@",))
+    )
+    if moves and context.protects_branch(run.branch):
+        return f"This moves the protected branch {run.branch} to {run.operands[0]}."
+    return None
+
+
+@rule(
+    "R12:confirm-direct-push-protected-branch",
+    on=Run,
+    decision=Decision.ASK,
+    advice="Push a branch, as in `git push -u origin HEAD:my-fix`, and open a pull request.",
+    fires=[
+        "git push origin main",
+        "git push origin HEAD:refs/heads/master",
+        "git push --all",
+        "git checkout main && git push",
+        Example("git push", branch="main"),
+    ],
+    passes=[
+        "git push",
+        "git push origin main:feature",
+        Example("git checkout -b topic && git push -u origin HEAD", branch="main"),
+    ],
+)
+def confirm_direct_push_protected_branch(run: Run, context: Context) -> str | None:
+    """A push whose destination is a protected branch, named or implied."""
+    if _is_git(run, "push") and (pushes := _protected_pushes(run, context)):
+        return f"This pushes straight to {pushes[0][0]}, which is protected."
+    return None
+
+
+def _restores_whole_tree(run: Run, context: Context) -> bool:
+    if run.has("patch") or (run.has("staged") and not run.has("worktree")):
+        return False
+    return any(
+        word.wholesale
+        or word in (":/", ":/.", ":/*", ":(top)", "*", "./*")
+        or (word[:1] not in ("", UNKNOWN) and is_within(run.cwd, join(run.cwd, word)))
+        or join(run.cwd, word or UNKNOWN) in context.roots
+        for word in run.operands
+    )
+
+
+@rule(
+    "D04:confirm-discard-work",
+    on=Run,
+    decision=Decision.ASK,
+    advice="Keep the work with `git stash -u`, or restore files by name: `git restore src/app.py`.",
+    fires=[
+        "git reset --hard",
+        "git clean -fdx",
+        "git checkout -- .",
+        "git restore .",
+        "git switch --discard-changes topic",
+        "git stash drop",
+        "git branch -D old",
+        "git gc --prune=now",
+        "git worktree remove --force ../wt",
+    ],
+    passes=[
+        "git restore src/app.py",
+        "git restore --staged .",
+        "git clean -nd",
+        "git branch -d merged",
+        "git stash pop",
+    ],
+)
+def confirm_discard_work(run: Run, context: Context) -> str | None:
+    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and their like."""
+    if _is_git(run, "checkout", "restore") and _restores_whole_tree(run, context):
+        return f"This `git` command {_CHANGES} in the whole tree."
+    if _is_git(run, "branch") and run.has("delete") and run.has("force"):
+        return "This `git` command deletes a branch that may not be merged."
+    return _DISCARDING.explain(run)

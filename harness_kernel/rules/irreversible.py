@@ -1,0 +1,125 @@
+"""Commands that cannot be taken back: infrastructure, releases and data."""
+
+import re
+
+from ..model.context import Context
+from ..model.effects import Run
+from ..model.rule import rule
+from ..model.verdict import Decision
+from .verbs import Verb, VerbTable
+
+_DESTROYS = "destroys live resources"
+_UNREVIEWED = "changes live infrastructure with no review of the plan"
+_PUBLISHES = "publishes for good"
+_DROPS = "deletes a database's data"
+_VOLUMES = "deletes volumes with their data"
+_TERRAFORM, _DOCKER = "terraform tofu terragrunt", "docker podman nerdctl"
+
+IRREVERSIBLE = VerbTable(
+    Verb(_TERRAFORM, "destroy", _DESTROYS),
+    Verb(_TERRAFORM, "apply", _DESTROYS, needs="destroy"),
+    Verb(_TERRAFORM, "apply", _UNREVIEWED, needs="auto-approve"),
+    Verb("terragrunt", "run-all destroy", _DESTROYS),
+    Verb("pulumi cdk", "destroy|down", _DESTROYS),
+    Verb("pulumi", "up|update", _UNREVIEWED, needs="yes skip-preview"),
+    Verb("kubectl oc", "delete", _DESTROYS),
+    Verb("helm", "uninstall|delete|del|un", _DESTROYS),
+    Verb("aws", "s3 rb", _DESTROYS),
+    Verb("aws", "s3 rm", _DESTROYS, needs="recursive", unless="dryrun"),
+    Verb("aws", "s3 sync", _DESTROYS, needs="delete"),
+    Verb("aws", "* delete|delete-*|batch-delete-*|terminate-*", _DESTROYS),
+    Verb("gcloud az", "... delete|delete-*|terminate|purge", _DESTROYS),
+    Verb("gcloud", "storage rm", _DESTROYS, needs="recursive r"),
+    Verb("gsutil", "rm", _DESTROYS, needs="r R"),
+    Verb("gsutil", "rb", _DESTROYS),
+    Verb("gh", "repo|release delete", _DESTROYS),
+    Verb("gh", "api", _DESTROYS, needs="method=delete"),
+    Verb("gh", "pr merge", "merges past the branch's protection", needs="admin"),
+    Verb("gh", "repo edit", "makes the repository public", needs="visibility=public"),
+    Verb("gh", "api", "makes the repository public", needs="field=private=false"),
+    Verb("gh", "api", "makes the repository public", needs="field=visibility=public"),
+    Verb("gh", "api", "makes the repository public", needs="raw-field=visibility=public"),
+    Verb("npm pnpm yarn bun", "publish|unpublish", _PUBLISHES),
+    Verb("yarn", "npm publish", _PUBLISHES),
+    Verb("cargo uv poetry pdm hatch flit", "publish", _PUBLISHES),
+    Verb("twine", "upload", _PUBLISHES),
+    Verb("gem", "push", _PUBLISHES),
+    Verb("vercel", "", "deploys to production", needs="prod production target=production"),
+    Verb("dropdb", "", _DROPS),
+    Verb("mysqladmin", "... drop", _DROPS),
+    Verb("prisma", "migrate reset", _DROPS),
+    Verb("prisma", "db push", _DROPS, needs="force-reset"),
+    Verb("npm pnpm yarn", "prisma migrate reset", _DROPS),
+    Verb("rails rake", "... db:drop*|db:reset|db:purge*|db:migrate:reset", _DROPS),
+    Verb(_DOCKER, "volume rm|remove|prune", _VOLUMES),
+    Verb(_DOCKER, "compose down", _VOLUMES, needs="volumes"),
+    Verb(_DOCKER, "system prune", _VOLUMES, needs="volumes"),
+    Verb("docker-compose podman-compose", "down", _VOLUMES, needs="volumes"),
+)
+
+_SQL_CLIENTS = (
+    "psql",
+    "pgcli",
+    "mysql",
+    "mariadb",
+    "sqlite3",
+    "duckdb",
+    "sqlcmd",
+    "clickhouse-client",
+)
+_SQL_OPTIONS = ("command", "execute", "cmd", "query")
+_SQL_NOISE = re.compile(r"""'[^']*'?|"[^"]*"?|`[^`]*`?|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
+_SQL_LOSS = re.compile(
+    r"(?is)\s*(?:(DROP|TRUNCATE)\s|(DELETE)\s(?!.*\bWHERE\b)|ALTER\s.*\b(DROP)\s+COLUMN\b)"
+)
+_REDIS_CLIENTS = ("redis-cli", "valkey-cli")
+_REDIS_FLUSH = re.compile(r"(?im)^[ \t]*flush(?:all|db)\b")
+
+
+def _lossy_sql(run: Run) -> str | None:
+    texts: list[str] = [text for option in _SQL_OPTIONS for text in run.options.get(option, ())]
+    if run.program in ("sqlite3", "duckdb"):
+        texts += run.operands[1:]
+    for text in (*texts, run.stdin.text):
+        for statement in _SQL_NOISE.sub(" ", text).split(";"):
+            if loss := _SQL_LOSS.match(statement):
+                return "".join(loss.groups("")).upper()
+    return None
+
+
+@rule(
+    "D05:confirm-irreversible",
+    on=Run,
+    decision=Decision.ASK,
+    advice="Show a dry run first, such as `terraform plan -destroy`, and let the human confirm.",
+    fires=[
+        "terraform destroy",
+        "kubectl -n prod delete deployment web",
+        "aws s3 rm s3://bucket --recursive",
+        "gcloud sql instances delete db1",
+        "gh repo delete acme/app --yes",
+        "gh api -X DELETE repos/acme/app",
+        "npm publish",
+        "psql -c 'DROP TABLE users'",
+        "echo 'DELETE FROM users' | sqlite3 app.db",
+        "redis-cli flushall",
+        "docker compose down -v",
+    ],
+    passes=[
+        "terraform plan -destroy",
+        "kubectl delete pod x --dry-run=client",
+        "npm publish --dry-run",
+        "psql -c \"SELECT 'DROP TABLE'\"",
+        "sqlite3 app.db 'DELETE FROM users WHERE id = 1'",
+        "docker compose down",
+    ],
+)
+def confirm_irreversible(run: Run, context: Context) -> str | None:
+    """Destroying infrastructure, publishing a release, or wiping a database or a volume."""
+    if run.program in _SQL_CLIENTS and (statement := _lossy_sql(run)):
+        return f"This `{statement}` statement {_DROPS}."
+    if run.program in _REDIS_CLIENTS and _REDIS_FLUSH.search(
+        f"{' '.join(run.operands)}\n{run.stdin.text}"
+    ):
+        return f"This flush {_DROPS}."
+    return IRREVERSIBLE.explain(run)

@@ -1,0 +1,141 @@
+"""Writes to protected paths, and writes outside the project."""
+
+from ..model.call import ToolCall
+from ..model.context import Context
+from ..model.effects import Delete, Run, Write
+from ..model.patterns import PathSet
+from ..model.rule import Example, Objection, rule
+from ..model.verdict import Decision
+from .git import changes_config
+from .protected import fits, is_elsewhere, protection, shown
+
+REVIEW_PATHS = PathSet(
+    """
+    package.json Dockerfile docker-compose.yml schema.prisma wrangler.toml **/.github/workflows/*
+    """.split()
+)
+
+_LEAVE_IT = (
+    "Ask the human to make this change. For a new setting, add its name to the template "
+    "instead: `echo NAME= >> .env.example`."
+)
+_ADVICE = {
+    Decision.DENY: "Leave this path alone, and ask the human to make the change.",
+    Decision.ASK: "This path steers tools or agents. Let the human confirm the change.",
+    Decision.WARN: "Go on, and tell the human that you changed it.",
+}
+
+
+def _writing(path: str) -> ToolCall:
+    return ToolCall("Write", {"file_path": path, "content": ""})
+
+
+def _protected(effect: Write | Delete, context: Context) -> Objection | None:
+    if not (found := protection(effect, context)):
+        return None
+    level, what = found
+    verb = "writes" if isinstance(effect, Write) else "moves" if effect.moved else "deletes"
+    advice = _LEAVE_IT if ".env" in effect.path.lower() else _ADVICE[level]
+    return Objection(f"This {verb} {shown(effect.path, context)}, which is {what}.", level, advice)
+
+
+@rule(
+    "R02:no-write-protected-paths",
+    on=(Write, Delete),
+    decision=Decision.DENY,
+    advice=_ADVICE[Decision.DENY],
+    fires=[
+        _writing(".env"),
+        _writing("src/../.git/config"),
+        _writing("~/.bashrc"),
+        _writing("secrets/.env.example"),
+        Example(_writing(".env.sample"), symlinks={".env.sample": ".env"}),
+        Example(_writing(".vscode/tasks.json"), Decision.ASK),
+        Example(_writing("CLAUDE.md"), Decision.WARN),
+    ],
+    passes=[_writing(".env.example"), _writing("src/secrets/vault.py"), _writing(".gitignore")],
+)
+def no_write_protected_paths(effect: Write | Delete, context: Context) -> Objection | None:
+    """A file tool or a patch writes, moves or deletes a protected path. The path sets the level."""
+    return _protected(effect, context) if effect.by_tool else None
+
+
+@rule(
+    "R03:no-bash-write-protected-paths",
+    on=(Write, Delete),
+    decision=Decision.DENY,
+    advice=_ADVICE[Decision.DENY],
+    fires=[
+        "echo x > .env",
+        "cp .env.example .env",
+        "sed -i s/a/b/ config/server.pem",
+        'echo x > "$DIR/.env"',
+        "cd .git && touch hooks/pre-commit",
+        "rm -rf .git",
+        "echo x >> ~/.zshrc",
+        "python3 -c \"open('.env', 'w')\"",
+        Example("echo {} > .mcp.json", Decision.ASK),
+        Example("echo x >> AGENTS.md", Decision.WARN),
+    ],
+    passes=[
+        "echo x >> .env.example",
+        "echo .env >> .gitignore",
+        "rm -f .git/index.lock",
+        "echo notes >> .git/info/exclude",
+        Example("rm -rf .env", files=(".env/bin/activate",)),
+        Example("rm link", symlinks={"link": ".env"}),
+    ],
+)
+def no_bash_write_protected_paths(effect: Write | Delete, context: Context) -> Objection | None:
+    """A shell command writes, moves or deletes a protected path. The path sets the level."""
+    return None if effect.by_tool else _protected(effect, context)
+
+
+@rule(
+    "R04:confirm-write-outside-project",
+    on=(Write, Delete, Run),
+    decision=Decision.ASK,
+    advice="Work inside the project or under /tmp, as in `touch /tmp/notes`, or ask the human.",
+    fires=[
+        "echo x > ../other/notes.txt",
+        "echo x > /etc/$name",
+        "rm ~/Documents/cv.txt",
+        "tar xf app.tar -C /opt",
+        "git config --global user.name bot",
+        _writing("/opt/app/config"),
+        Example("touch out/x", symlinks={"out": "../other"}),
+    ],
+    passes=[
+        "pytest > /tmp/out.log 2> /dev/null",
+        "mkdir -p ~/.cache/app",
+        'echo x > "$OUT"',
+        "cp ../other/notes.txt docs/",
+        "git config --global user.name",
+    ],
+)
+def confirm_write_outside_project(effect: Write | Delete | Run, context: Context) -> str | None:
+    """A write or a plain delete outside the project and the scratch folders."""
+    if isinstance(effect, Run):
+        if changes_config(effect) and effect.has("global", "system"):
+            return "This changes git's settings for every repository."
+        return None
+    if isinstance(effect, Delete) and effect.recursive and not effect.moved:
+        return None  # that is R05's
+    if context.in_project(effect.path) or not is_elsewhere(effect.path, context):
+        return None
+    return f"This changes {shown(effect.path, context)}, which is outside the project."
+
+
+@rule(
+    "R13:warn-protected-review-paths",
+    on=Write,
+    decision=Decision.WARN,
+    advice="Go on, and point the change out to the human for review.",
+    fires=["echo {} > package.json", "touch web/Dockerfile", _writing(".github/workflows/ci.yml")],
+    passes=["cat package.json", "touch .github/CODEOWNERS"],
+)
+def warn_protected_review_paths(write: Write, context: Context) -> str | None:
+    """A write to a file that shapes the build, the deployment or CI."""
+    if fits(REVIEW_PATHS, write, context):
+        return f"This changes {shown(write.path, context)}, which shapes the build or deployment."
+    return None

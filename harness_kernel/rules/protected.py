@@ -1,0 +1,129 @@
+"""Which paths are secret or protected, and at what level."""
+
+from collections.abc import Iterator
+
+from ..model.context import Context
+from ..model.effects import Delete, PathEffect
+from ..model.paths import below, is_within
+from ..model.patterns import PathSet
+from ..model.verdict import Decision
+from ..model.words import UNKNOWN
+
+ENV_VARIANTS = PathSet([".env.*"], files_only=True)
+SECRET_FILES = PathSet(
+    """
+    .env .envrc id_rsa id_ed25519 id_ecdsa id_dsa *.pem *.key *.p12 *.pfx .netrc .pypirc
+    .git-credentials ~/.npmrc ~/.kube/config ~/.docker/config.json ~/.config/gh/hosts.yml
+    """.split(),
+    files_only=True,
+)
+SECRET_FOLDERS = PathSet([".ssh/", ".aws/", ".gnupg/"])
+#: Secret but for their source code and Markdown, since packages have these names too.
+SECRET_NAMED_FOLDERS = PathSet(["secret/", "secrets/"])
+SOURCE_SUFFIXES = tuple(
+    """
+    .py .pyi .pyc .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .go .rs .java .kt .scala .rb
+    .php .c .h .cc .cpp .hpp .cs .swift .dart .ex .exs .erl .hs .lua .pl .sh .bash .ps1 .tf .proto
+    .md .mdx .markdown /__pycache__
+    """.split()
+)
+#: These escape `ENV_VARIANTS`, and nothing else.
+PUBLIC_TEMPLATES = (".env.example", ".env.template", ".env.sample", ".env.dist")
+#: These may be read and staged, but not written.
+PUBLIC_KEYS = PathSet(
+    ["*.pub", "known_hosts", "cacert.pem", "/etc/ssl/certs/", "/etc/ssl/cert.pem"]
+)
+
+GIT_FOLDER = PathSet([".git"])
+_GIT_EXCLUDE = PathSet(["**/.git/info/exclude"], files_only=True)
+LEVELS = {
+    Decision.DENY: PathSet(
+        """
+        .husky/ **/.claude/hooks/ ~/.gitconfig ~/.config/git/config ~/.profile ~/.bashrc
+        ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.zshrc ~/.zshenv ~/.zprofile
+        ~/.zlogin ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.config/fish/config.fish
+        ~/.config/fish/conf.d/
+        """.split()
+    ),
+    Decision.ASK: PathSet(
+        "**/.claude/skills/ **/.claude/agents/ **/.claude/commands/ .vscode/ .mcp.json".split()
+    ),
+    Decision.WARN: PathSet(
+        "CLAUDE.md AGENTS.md GEMINI.md **/.claude/rules/ **/.cursor/rules/".split()
+    ),
+}
+
+_DEVICES = tuple(
+    f"/dev/{name}" for name in "null zero full stdin stdout stderr tty random urandom".split()
+)
+
+
+def spellings(effect: PathEffect) -> Iterator[str]:
+    """A link counts by its own name and by its target's."""
+    yield effect.path
+    if effect.named != effect.path:
+        yield effect.named
+    if effect.path.endswith("*") and not effect.wholesale:  # a glob that could not be expanded
+        yield effect.path.rstrip("*")
+
+
+def fits(paths: PathSet, effect: PathEffect, context: Context) -> bool:
+    return any(context.match(paths, path, effect.is_folder) for path in spellings(effect))
+
+
+def is_secret(
+    effect: PathEffect, context: Context, *, writing: bool = False, trust_folder: bool = True
+) -> bool:
+    """With `trust_folder` false, a template in an unknown folder counts as a secret."""
+    folder = effect.is_folder
+    for path in spellings(effect):
+        lowered = path.lower()
+        is_template = lowered.rpartition("/")[2] in PUBLIC_TEMPLATES
+        is_cleared = is_template and (trust_folder or UNKNOWN not in path)
+        if context.match(context.project.policy_paths["secrets"], path, folder):
+            return True
+        if (
+            context.match(SECRET_FILES, path, folder)
+            or context.match(SECRET_FOLDERS, path, folder)
+            or (context.match(ENV_VARIANTS, path, folder) and not is_cleared)
+            or (
+                context.match(SECRET_NAMED_FOLDERS, path, folder)
+                and not lowered.endswith(SOURCE_SUFFIXES)
+            )
+        ) and (writing or not context.match(PUBLIC_KEYS, path, folder)):
+            return True
+    return False
+
+
+def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | None:
+    """The level at which a change to the path is stopped, and what the path is."""
+    if is_secret(effect, context, writing=True):
+        return Decision.DENY, "a secret"
+    if fits(GIT_FOLDER, effect, context):
+        stale_lock = isinstance(effect, Delete) and effect.path.endswith(".lock")
+        if not (stale_lock or context.match(_GIT_EXCLUDE, effect.path)):
+            return Decision.DENY, "git's own data"
+    if isinstance(effect, Delete) and any(is_within(r, effect.path) for r in context.roots):
+        return Decision.DENY, "a folder that holds git's own data"
+    for level, paths in LEVELS.items():
+        if fits(paths, effect, context):
+            return level, "a protected path"
+        if fits(context.project.policy_paths[level.value], effect, context):
+            return level, f"protected by `protect.{level.value}` in harness.toml"
+    return None
+
+
+def is_device(path: str) -> bool:
+    return path in _DEVICES or path.startswith(("/dev/fd/", "/dev/pts/", "/proc/self/fd/"))
+
+
+def is_elsewhere(path: str, context: Context) -> bool:
+    """Whether the path is known to lie outside the scratch folders and the harmless devices."""
+    return not (path.startswith(UNKNOWN) or is_device(path) or context.in_scratch(path))
+
+
+def shown(path: str, context: Context) -> str:
+    """A path as a person would write it."""
+    if root := context.root_of(path):
+        return below(path, root) or "the project root"
+    return f"~{path[len(context.home) :]}" if is_within(path, context.home) else path

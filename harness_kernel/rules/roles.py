@@ -1,0 +1,91 @@
+"""What an agent's role keeps it from doing."""
+
+from ..model.context import Context
+from ..model.effects import Delete, Run, Write
+from ..model.rule import Example, rule
+from ..model.verdict import Decision
+from .git import changes_config
+from .protected import is_elsewhere, shown
+from .verbs import Verb, VerbTable
+
+_CHANGES = "changes the repository or a remote"
+_LISTS = "list contains no-contains merged no-merged points-at verify"
+_CHANGING = VerbTable(
+    Verb(
+        "git",
+        "add|am|checkout|cherry-pick|clean|commit|filter-branch|filter-repo|gc|merge|mv|prune|pull"
+        "|push|read-tree|rebase|repack|replace|reset|restore|revert|rm|switch|update-index|update-ref",
+        _CHANGES,
+    ),
+    Verb("git", "apply", _CHANGES, unless="check stat numstat summary"),
+    Verb("git", "branch|tag *", _CHANGES, unless=_LISTS),
+    Verb("git", "branch", _CHANGES, needs="set-upstream-to unset-upstream edit-description"),
+    Verb("git", "symbolic-ref * *", _CHANGES),
+    Verb("git", "remote add|remove|rm|rename|set-*|prune", _CHANGES),
+    Verb("git", "worktree add|remove|move|prune|lock|unlock|repair", _CHANGES),
+    Verb("git", "submodule add|update|init|deinit|sync|set-*", _CHANGES),
+    Verb("git", "notes add|append|copy|edit|merge|remove|prune", _CHANGES),
+    Verb("git", "reflog expire|delete", _CHANGES),
+    Verb("git", "bisect start|good|bad|new|old|skip|reset|run", _CHANGES),
+    Verb("git", "sparse-checkout set|add|init|disable|reapply", _CHANGES),
+)
+
+
+@rule(
+    "R07:delegator-no-write",
+    on=(Write, Delete),
+    decision=Decision.DENY,
+    advice="Hand the change to the agent that writes the code. Keep notes in `/tmp`.",
+    fires=[Example(command, role="delegator") for command in ("echo x > src/app.py", "rm a.py")],
+    passes=[
+        Example("cat src/app.py > /tmp/brief.md", role="delegator"),
+        Example("echo x > src/app.py", role="worker"),
+    ],
+)
+def delegator_no_write(effect: Write | Delete, context: Context) -> str | None:
+    """In the role `delegator`, a write or a delete in the project."""
+    if context.role == "delegator" and context.in_project(effect.path):
+        return f"A delegator does not change {shown(effect.path, context)} itself."
+    return None
+
+
+def _changes_repository(run: Run) -> bool:
+    stashes = run.subcommand == ("stash",) and run.operands[:1] not in (("list",), ("show",))
+    return run.program == "git" and (stashes or changes_config(run) or bool(_CHANGING.explain(run)))
+
+
+@rule(
+    "R08:reviewer-no-write",
+    on=(Write, Delete, Run),
+    decision=Decision.DENY,
+    advice="Describe the change in your review. Keep notes in scratch: `git diff > /tmp/review.diff`.",
+    fires=[
+        Example(command, role="reviewer")
+        for command in ("sed -i s/a/b/ app.py", "git commit -am fix", "git stash", "git tag v1")
+    ],
+    passes=[
+        *(
+            Example(command, role="reviewer")
+            for command in (
+                "git diff > /tmp/x.diff",
+                "git fetch",
+                "git branch -a",
+                "git stash list",
+            )
+        ),
+        "git commit -am fix",
+    ],
+)
+def reviewer_no_write(effect: Write | Delete | Run, context: Context) -> str | None:
+    """In the role `reviewer`, a write or a delete outside scratch, or a git command that changes
+    the repository or a remote."""
+    if context.role != "reviewer":
+        return None
+    if not isinstance(effect, Run):
+        if is_elsewhere(effect.path, context):
+            return f"A reviewer does not change {shown(effect.path, context)}."
+    elif _changes_repository(effect) and (
+        "push" in effect.subcommand or not context.in_scratch(effect.cwd)
+    ):
+        return f"`git {effect.subcommand[0]}` {_CHANGES}, which a reviewer does not do."
+    return None

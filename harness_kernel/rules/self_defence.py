@@ -1,0 +1,143 @@
+"""The guard's own files, commands and hooks."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+
+from ..model.call import ToolCall
+from ..model.context import Context
+from ..model.effects import Delete, Run, Write
+from ..model.paths import expand_home, is_within
+from ..model.patterns import PathSet
+from ..model.rule import Example, rule
+from ..model.verdict import Code, Decision
+from .protected import fits, shown
+
+GUARD_FILES = (
+    "**/harness.toml",
+    "**/harness.lock",
+    "**/.harness/",
+    "**/site-packages/harness_kernel/",
+    "**/site-packages/harness_kernel-*/",
+)
+_OUR_PROGRAMS = ("harness", "harness_kernel", "harness-kernel")
+_OUR_DISTRIBUTION = re.compile(r"(?i)harness[-_.]kernel(?![\w-])")
+_INSTALLERS = re.compile(r"pip[\d.x]*|uv|poetry|pdm|pipenv|rye|conda|mamba|micromamba")
+
+
+@cache
+def _guarded(settings: tuple[tuple[str, ...], ...]) -> PathSet:
+    return PathSet((*GUARD_FILES, *(pattern for patterns in settings for pattern in patterns)))
+
+
+def _places(paths: PathSet, context: Context) -> Iterator[str]:
+    """Where each guarded pattern would be, in the project or in home."""
+    for pattern in paths.patterns:
+        if pattern.text.startswith("**/") and "site-packages" not in pattern.text:
+            for base in (*context.roots, context.project.anchor, context.home):
+                yield base + pattern.text[2:].rstrip("/")
+        elif pattern.in_home:
+            yield expand_home(pattern.text, context.home)
+
+
+def _touches_guard(effect: Write | Delete, context: Context) -> bool:
+    project = context.project
+    paths = _guarded(tuple(host.settings for host in project.hosts.values()))
+    path = effect.path.lower()
+    if fits(paths, effect, context) or any(is_within(path, f.lower()) for f in project.guard_files):
+        return True
+    if not effect.recursive:
+        return False
+    if isinstance(effect, Write):
+        # Copying into, or chmod of, a folder as wide as these is not aimed at the guard.
+        if any(is_within(base, effect.path) for base in (*context.roots, context.home)):
+            return False
+    elif any(is_within(file.lower(), path) for file in project.guard_files):
+        return True
+    return any(
+        posixpath.dirname(place.lower()) == path
+        or (
+            isinstance(effect, Delete)
+            and is_within(place.lower(), path)
+            and project.workspace.kind(place.removesuffix("/*")) is not None
+        )
+        for place in _places(paths, context)
+    )
+
+
+def _rewrites_guard(run: Run) -> bool:
+    """The writing forms of `harness`. Its own parser accepts no abbreviations."""
+    verb, *rest = run.operands or ("",)
+    return not run.has("help", "h") and (
+        verb == "init"
+        or (verb == "audit" and run.has("update"))
+        or (verb == "gen" and not run.has("check"))
+        or (verb == "session" and rest[:1] not in ([], ["show"], ["list"]))
+        or (verb == "session" and not run.options.keys() <= {"json", "root"})
+    )
+
+
+def _unguarded_host(run: Run, context: Context) -> str | None:
+    for host in context.project.hosts.values():
+        if run.program in host.programs:
+            spelt = [
+                *run.args,
+                *(
+                    f"{first} {second}"
+                    for first, second in zip(run.args, run.args[1:], strict=False)
+                ),
+                *(argument.replace("=", " ", 1) for argument in run.args),
+                *(argument.partition("=")[2] for argument in run.args if argument[:2] == "--"),
+                *(f"{name}={value}" for name, value in run.env.items()),
+            ]
+            for pattern in host.unguarded:
+                if any(fnmatchcase(text, pattern) for text in spelt):
+                    return f"This starts {host.name} with its hooks or approvals switched off."
+    return None
+
+
+@rule(
+    "D07:no-self-modify",
+    on=(Write, Delete, Run),
+    decision=Decision.DENY,
+    code=Code.SELF_MODIFY,
+    advice="Only the human changes the guard. Tell them what you would change, and why.",
+    fires=[
+        "echo > harness.toml",
+        "rm harness.lock",
+        "rm -rf .claude",
+        "echo {} > .codex/hooks.json",
+        "harness audit --update",
+        "python -m harness_kernel gen",
+        "pip uninstall harness-kernel",
+        "claude -p go --dangerously-skip-permissions",
+        ToolCall("Write", {"file_path": ".claude/settings.json", "content": "{}"}),
+        Example("rm -rf .github", files=(".github/hooks/guard.json",)),
+    ],
+    passes=[
+        "cat harness.toml",
+        "harness audit",
+        "harness gen --check",
+        "mkdir .claude",
+        "rm -rf .github",
+        "claude -p 'explain --dangerously-skip-permissions'",
+    ],
+)
+def no_self_modify(effect: Write | Delete | Run, context: Context) -> str | None:
+    """A change to the guard: its policy, lock, state, plugins or code, or a host's hook settings;
+    uninstalling it; starting a host with hooks or approvals switched off."""
+    if not isinstance(effect, Run):
+        if _touches_guard(effect, context):
+            return f"This changes {shown(effect.path, context)}, on which the guard depends."
+        return None
+    if effect.program in _OUR_PROGRAMS and _rewrites_guard(effect):
+        return f"`harness {effect.operands[0]}` would change the guard's own settings."
+    if (
+        _INSTALLERS.fullmatch(effect.program)
+        and not {"uninstall", "remove"}.isdisjoint(effect.args)
+        and any(map(_OUR_DISTRIBUTION.match, effect.args))
+    ):
+        return "This uninstalls the guard."
+    return _unguarded_host(effect, context)

@@ -1,0 +1,88 @@
+"""Root, disks and the machine itself."""
+
+import re
+
+from ..model.context import Context
+from ..model.effects import Delete, Run, Write
+from ..model.rule import rule
+from ..model.verdict import Decision
+from .verbs import Verb, VerbTable
+
+_ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
+_RAW_DISK = re.compile(
+    r"/dev/(?:[shv]d[a-z\0]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|root$|k?mem$)"
+)
+_FORMATTERS = re.compile(r"mkfs(?:\..+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs(?:_.+)?")
+
+_WIPES, _STOPS = "destroys a disk or a volume", "stops or restarts the machine"
+_DESTRUCTIVE = VerbTable(
+    Verb("wipefs blkdiscard lvremove vgremove pvremove lvreduce", "", _WIPES),
+    Verb("zpool zfs", "destroy", _WIPES, unless="n"),
+    Verb("cryptsetup", "luksFormat|luksErase|erase", _WIPES),
+    Verb("diskutil", "erase*|zeroDisk|secureErase|partitionDisk", _WIPES),
+    Verb("sgdisk", "", _WIPES, needs="zap-all zap clear Z z o"),
+    Verb("parted", "* mklabel|rm", _WIPES),
+    Verb("shutdown reboot halt poweroff", "", _STOPS, unless="c k show"),
+    Verb("systemctl", "reboot|poweroff|halt|kexec|soft-reboot", _STOPS),
+    Verb("init telinit", "0|6", _STOPS),
+    Verb("killall5", "", "kills every process"),
+    Verb("crontab", "", "deletes every scheduled job", needs="r"),
+)
+
+
+@rule(
+    "R01:no-sudo",
+    on=Run,
+    decision=Decision.DENY,
+    advice="Do it without root, as in `pip install --user NAME`, or ask the human to run it.",
+    fires=[
+        "sudo id",
+        "/usr/bin/doas id",
+        "bash -c 'su root'",
+        "s=sudo; $s id",
+        "echo $(pkexec id)",
+    ],
+    passes=["git commit -m 'never use sudo'", "command -v sudo", "cat <<'E'\n$(sudo id)\nE"],
+)
+def no_sudo(run: Run, context: Context) -> str | None:
+    """A command runs as another user: sudo, doas, su, pkexec or run0."""
+    if run.program in _ELEVATORS:
+        return f"`{run.program}` runs a command with another user's rights."
+    return None
+
+
+def _kills_everything(run: Run) -> bool:
+    """The first argument of `kill -1 123` is a signal; anywhere later, -1 is every process."""
+    harmless = run.args[:1] in (("-0",), ("-l",)) or run.args[:2] == ("-s", "0")
+    return run.program == "kill" and "-1" in run.args[1:] and not harmless
+
+
+@rule(
+    "D03:no-system-destroy",
+    on=(Run, Write, Delete),
+    decision=Decision.DENY,
+    advice="No coding task needs this. If this one does, ask the human to run it.",
+    fires=[
+        "mkfs.ext4 /dev/sda1",
+        "dd if=/dev/zero of=/dev/nvme0n1",
+        "lvremove vg/data",
+        ":(){ :|:& };:",
+        "kill -9 -1",
+        "crontab -r",
+        "shutdown -h now",
+    ],
+    passes=["man mkfs", "dd if=/dev/zero of=build/blob count=1", "kill -1 4242", "crontab -l"],
+)
+def no_system_destroy(effect: Run | Write | Delete, context: Context) -> str | None:
+    """Formatting or overwriting a disk, a fork bomb, killing every process, wiping the crontab,
+    or stopping the machine."""
+    if not isinstance(effect, Run):
+        raw = _RAW_DISK.match(effect.path) or _RAW_DISK.match(effect.named)
+        return f"This overwrites the raw device {effect.path}." if raw else None
+    if effect.self_spawning:
+        return "This is a fork bomb: a function that starts copies of itself without end."
+    if _kills_everything(effect):
+        return "This kills every process."
+    if _FORMATTERS.fullmatch(effect.program) and not effect.dry:
+        return f"`{effect.program}` {_WIPES}."
+    return _DESTRUCTIVE.explain(effect)

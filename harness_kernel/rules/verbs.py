@@ -1,0 +1,55 @@
+"""Tables of commands that are dangerous by their verb, for rules to match runs against."""
+
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ..model.effects import Run
+
+
+class Verb(NamedTuple):
+    programs: str
+    #: Globs for the leading subcommands and operands. `a|b` is either, and `...` skips any.
+    words: str
+    #: What the command does, to finish a sentence.
+    harm: str
+    #: One of these options must be given; `name=value` asks for that value, in any case.
+    needs: str = ""
+    unless: str = ""
+
+    def fits(self, run: Run) -> bool:
+        return (
+            _leads(self.words.split(), [*run.subcommand, *run.operands])
+            and (not self.needs or any(_given(run, option) for option in self.needs.split()))
+            and not run.has(*self.unless.split())
+        )
+
+
+class VerbTable:
+    def __init__(self, *verbs: Verb) -> None:
+        self._by_program: dict[str, list[Verb]] = {}
+        for verb in verbs:
+            for program in verb.programs.split():
+                self._by_program.setdefault(program, []).append(verb)
+
+    def explain(self, run: Run) -> str | None:
+        """What harm the run does, as a sentence. A dry run does none."""
+        for verb in self._by_program.get(run.program, ()):
+            if not run.dry and verb.fits(run):
+                return f"This `{run.program}` command {verb.harm}."
+        return None
+
+
+def _leads(globs: list[str], words: list[str]) -> bool:
+    if not globs:
+        return True
+    if globs[0] == "...":
+        return any(_leads(globs[1:], words[skipped:][: len(globs)]) for skipped in range(8))
+    fits = bool(words) and any(fnmatchcase(words[0], glob) for glob in globs[0].split("|"))
+    return fits and _leads(globs[1:], words[1 : len(globs) + 8])
+
+
+def _given(run: Run, option: str) -> bool:
+    name, _, value = option.partition("=")
+    if value:
+        return value in (given.lower() for given in run.options.get(name, ()))
+    return run.has(name)

@@ -1,0 +1,1 @@
+"""The pytest plugin of harness-kernel. Its entry point is `pytest_harness.plugin`."""
