@@ -1,6 +1,7 @@
 """Brace expansion: `{a,b}` and `{1..3}`."""
 
 import re
+from itertools import pairwise
 
 from ..model.limits import Budget, check_word_count
 from ..model.words import SOME_NAME
@@ -27,10 +28,10 @@ def expand(parts: tuple[Part, ...], budget: Budget, *, for_loop: bool) -> list[l
         words: list[list[Part]] = [[]]
         while start < end:
             choices, following = [[atoms[start]]], start + 1
-            if len(cuts := groups.get(start, ())) > 2:
+            if len(cuts := groups.get(start, [])) > 2:
                 choices, following = [], cuts[-1] + 1
                 with budget:
-                    for left, right in zip(cuts, cuts[1:], strict=False):
+                    for left, right in pairwise(cuts):
                         choices += between(left + 1, right)
                         check_word_count(len(choices))
             elif cuts and cuts[1] == start + 2 and (items := _sequence(atoms[start + 1], for_loop)):

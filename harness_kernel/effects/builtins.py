@@ -147,7 +147,7 @@ def _shift(call: Invocation, arguments: Arguments) -> list[State]:
 def _read(call: Invocation, arguments: Arguments) -> list[State]:
     """Which line it reads is not followed, so there is one state for each."""
     stdin, options = call.frame.stdin, arguments.options
-    names = [*options.get("a", ()), *arguments.operands] or ["REPLY"]
+    names = [*options.get("a", ()), *arguments.operands] or [Word("REPLY")]
     lines = list(islice(filter(None, stdin.text.split("\n")), _MAX_LINES + 1))
     if len(lines) > _MAX_LINES:  # `find` prints a stand-in for all its results first
         lines = lines[:1] if printers.is_selection(stdin) else []

@@ -104,11 +104,11 @@ class Expander:
             count = len(pieces)
             if type(part) is Text:
                 text = part.text
-                if not (pieces or part.quoted) and (tilde := _TILDE.match(text)):
-                    # A quote right after it, as in `~"/x"`, leaves the tilde as it is.
-                    if tilde[3] or len(parts) == 1:
-                        pieces.append(Piece(tilde[1] + self._home_of(tilde[2]), True))
-                        text = text[tilde.start(3) :]
+                tilde = None if pieces or part.quoted else _TILDE.match(text)
+                # A quote right after it, as in `~"/x"`, leaves the tilde as it is.
+                if tilde and (tilde[3] or len(parts) == 1):
+                    pieces.append(Piece(tilde[1] + self._home_of(tilde[2]), True))
+                    text = text[tilde.start(3) :]
                 sources = () if is_known(text) else self._frame.code_sources
                 pieces.append(Piece(text, part.quoted, False, sources))
             elif type(part) is Parameter:
@@ -151,9 +151,8 @@ class Expander:
             word.strip(UNKNOWN) or not word for word in value
         ):
             # It may or may not be set, so it may have either value.
-            value = (
-                Word(UNKNOWN, None, distinct(s for p in (*value, *operand) for s in p.sources)),
-            )
+            either = (*sources_of(value), *(s for piece in operand for s in piece.sources))
+            value = (Word(UNKNOWN, None, distinct(either)),)
         elif operator in ("-", "=", "+"):
             is_set = any(value) if part.operator[0] == ":" else bool(value)
             if is_set != fallback:
@@ -175,7 +174,7 @@ class Expander:
             value = (Word(""),)
         joined = part.quoted and "*" in (part.name, subscript)
         gap = Piece(self._separators()[:1], True) if joined else _GAP
-        pieces = []
+        pieces: list[Piece] = []
         for word in value:
             pieces += gap, Piece(word, part.quoted, not part.quoted, word.sources, word.wholesale)
         return pieces[1:]

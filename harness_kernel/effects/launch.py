@@ -13,6 +13,7 @@ from ..model.program import Program
 from ..model.words import UNKNOWN, Stream, Word, is_known
 from . import finders, git, interpreters, network, operands, printers
 from .frame import Invocation
+from .interpreters import Runner
 from .options import Arguments, parse
 from .state import State
 
@@ -130,11 +131,11 @@ def _from_file(word: Word) -> bool:
     return any(isinstance(effect, Read) for effect in upstream)
 
 
-def _run_git(call: Invocation, name: str, program: Program, run: finders.Runner) -> list[State]:
+def _run_git(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
     return git.run_git(call, program, perform)
 
 
-_OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, finders.Runner], list[State]]] = {
+_OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, Runner], list[State]]] = {
     "find": finders.run_find,
     "xargs": finders.run_xargs,
     "git": _run_git,

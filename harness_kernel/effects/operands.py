@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from ..model.effects import Run
-from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word, is_known
 from .frame import Invocation
 from .ledger import STANDARD_INPUT, Recorder
 from .options import Arguments
@@ -79,6 +79,10 @@ def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None
                 recorder.edit(word, recursive=below, permissions=role == "permit")
             elif role in ("folder", "tree"):
                 recorder.make_folder(word, filled_from=output if role == "tree" else None)
+            elif role == "prune":
+                path, kind = recorder.resolve(word)
+                if kind or not is_known(path):
+                    recorder.delete(word)
             elif role in ("delete", "purge"):
                 recorder.delete(word, recursive=recursive or role == "purge" or _found(word))
             elif role in ("target", "mirror") and not is_remote(word, arguments):

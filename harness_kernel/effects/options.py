@@ -57,7 +57,7 @@ class Arguments:
 
 @cache
 def option_table(spec: str) -> Mapping[str, Option]:
-    table = {}
+    table: dict[str, Option] = {}
     for entry in spec.split():
         spellings, equals, role = entry.partition("=")
         names = spellings.split(",")

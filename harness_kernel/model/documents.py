@@ -91,9 +91,13 @@ def converter() -> cattrs.Converter:
         strict.register_structure_hook(scalar, _scalar)
     strict.register_structure_hook_func(_is_choice, _choice)
     strict.register_structure_hook_factory(attrs.has, table)
-    strict.register_structure_hook_factory(lambda t: get_origin(t) in (Mapping, dict), mapping)
-    strict.register_structure_hook_factory(lambda t: get_origin(t) in (tuple, list), sequence)
+    strict.register_structure_hook_factory(_generic(Mapping, dict), mapping)
+    strict.register_structure_hook_factory(_generic(tuple, list), sequence)
     return strict
+
+
+def _generic(*origins: object) -> Callable[[Any], bool]:
+    return lambda cls: get_origin(cls) in origins
 
 
 def _is_key(field: "attrs.Attribute[Any]") -> bool:

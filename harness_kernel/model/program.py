@@ -24,6 +24,7 @@ ROLES = {
     "packed": "reads the path, or everything below it, from the folder of the option `directory`",
     "clone": "fills the folder, or one that is named after the `url`",
     "delete": "deletes the path; with an option named `recursive`, all below it too",
+    "prune": "deletes the folder if it is there and empty",
     "purge": "deletes the path and all below it",
     "stage": "adds the pathspec to git's index",
     "source": "copies, moves or links the path to the target",

@@ -73,5 +73,5 @@ class Verdict:
 
     def __str__(self) -> str:
         if self.decision is Decision.ALLOW:
-            return self.decision.value
+            return "allow"
         return f"{self.decision.value} [{self.rule or self.code}] {self.reason}"

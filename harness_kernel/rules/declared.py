@@ -22,11 +22,13 @@ def declared_rule(entry: DeclaredRule, key: str, policy: Policy) -> Rule:
         raise policy.error(f"{key}.program", "give the bare name here, and the rest under `args`")
     if not (entry.on and entry.advice):
         raise policy.error(f"{key}.{'advice' if entry.on else 'on'}", "it is empty; leave it out")
-    try:
-        patterns = [regex.compile(pattern) for pattern in entry.args]
-    except regex.error as error:
-        problem = f"{error.pattern!r} is not a regular expression ({error.msg}); correct it"
-        raise policy.error(f"{key}.args", problem) from None
+    patterns = []
+    for text in entry.args:
+        try:
+            patterns.append(regex.compile(text))
+        except regex.error as error:
+            problem = f"{text!r} is not a regular expression ({error}); correct it"
+            raise policy.error(f"{key}.args", problem) from None
 
     def check(effect: Effect, context: Context) -> str | None:
         if isinstance(effect, PathEffect) and not context.matches(effect, *entry.paths):

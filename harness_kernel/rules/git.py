@@ -44,9 +44,8 @@ _DISCARDING = VerbTable(
 
 
 def _is_git(run: Run, *subcommands: str) -> bool:
-    return (
-        run.program == "git" and not run.dry and run.subcommand[:1] in ((s,) for s in subcommands)
-    )
+    is_live = run.program == "git" and not run.dry
+    return is_live and bool(run.subcommand) and run.subcommand[0] in subcommands
 
 
 def _config_assignment(run: Run) -> tuple[str, ...]:
@@ -140,7 +139,7 @@ def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
     "R10:no-git-bypass-flags",
     on=Run,
     decision=Decision.DENY,
-    advice="Fix what the hook reports, then `git commit -m MESSAGE`. If it is broken, tell the human.",
+    advice="Fix what the hook says, then `git commit -m MESSAGE`. If it is wrong, tell the human.",
     fires=[
         "git commit --no-verify -m x",
         "git commit -anm x",
@@ -163,7 +162,7 @@ def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
     ],
 )
 def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
-    """Git is told to skip its hooks or signing. Moving the hooks to a folder in the project asks."""
+    """Git is told to skip its hooks or signing. Moving the hooks within the project asks."""
     if run.program != "git":
         return None
     for flag in ("no-verify", "no-gpg-sign"):
@@ -194,7 +193,7 @@ def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
     "R11:no-reset-hard-protected-branch",
     on=Run,
     decision=Decision.DENY,
-    advice="Undo commits with `git revert HEAD`, or start afresh with `git switch -c retry HEAD~1`.",
+    advice="Undo commits with `git revert HEAD`, or start over with `git switch -c retry HEAD~1`.",
     fires=[
         *(Example("git reset --hard HEAD~3", branch=branch) for branch in PROTECTED_BRANCHES),
         "git switch main && git reset --hard origin/main",
@@ -279,7 +278,7 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
     ],
 )
 def confirm_discard_work(run: Run, context: Context) -> str | None:
-    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and their like."""
+    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and the like."""
     if _is_git(run, "checkout", "restore") and _restores_whole_tree(run, context):
         return f"This `git` command {_CHANGES} in the whole tree."
     if _is_git(run, "branch") and run.has("delete") and run.has("force"):

@@ -58,7 +58,7 @@ def _changes_repository(run: Run) -> bool:
     "R08:reviewer-no-write",
     on=(Write, Delete, Run),
     decision=Decision.DENY,
-    advice="Describe the change in your review. Keep notes in scratch: `git diff > /tmp/review.diff`.",
+    advice="Describe the change in your review. Notes go in /tmp: `git diff > /tmp/review.diff`.",
     fires=[
         Example(command, role="reviewer")
         for command in ("sed -i s/a/b/ app.py", "git commit -am fix", "git stash", "git tag v1")

@@ -114,7 +114,7 @@ def _shows(effect: Effect) -> bool:
     "R09:confirm-secret-read",
     on=(Read, Run),
     decision=Decision.ASK,
-    advice="Use it unseen (`source .env`), test for a name (`grep -q NAME .env`), or ask the human.",
+    advice="Use it unseen (`source .env`), look for a key (`grep -q NAME .env`), or ask the human.",
     fires=[
         "cat .env",
         "grep KEY .env",

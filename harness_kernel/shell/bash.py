@@ -210,11 +210,7 @@ class Parser(Scanner):
             self.budget.spend_characters(self.position - start)
             self.position, self.error = start, None
             return None
-        value: Token | tuple[Token, ...]
-        if self.take("("):
-            value = self._array()
-        else:
-            value = self.word() or self.token([], self.position)
+        value = self._array() if self.take("(") else self.word() or self.token([], self.position)
         return Assignment(name[1], subscript, append, value, self.span(start))
 
     def _array(self) -> tuple[Token, ...]:

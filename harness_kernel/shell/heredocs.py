@@ -34,7 +34,7 @@ def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitutio
 
 
 def _next_line(scanner: Scanner, *, join_continued: bool) -> str:
-    pieces = []
+    pieces: list[str] = []
     while True:
         end = scanner.text.find("\n", scanner.position)
         line = scanner.text[scanner.position : end if end >= 0 else None]

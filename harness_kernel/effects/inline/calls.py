@@ -17,7 +17,8 @@ _PATH = "pathlib.Path"
 
 #: Calls that do what a shell command would, to their first arguments.
 _LIKE_COMMANDS = {
-    "rm": "os.remove os.unlink os.rmdir os.removedirs fs.unlink fs.rm fs.rmdir Path.unlink Path.rmdir",
+    "rm": "os.remove os.unlink os.rmdir os.removedirs fs.unlink fs.rm fs.rmdir "
+    "Path.unlink Path.rmdir",
     "rm -r": "shutil.rmtree fs.remove fs.emptyDir",
     "mkdir": "os.mkdir os.makedirs fs.mkdir Path.mkdir",
     "touch": "os.truncate fs.truncate Path.touch",
@@ -125,7 +126,8 @@ class _Script:
     def open(self, items: Sequence[Value], arguments: Value) -> Value | None:
         mode = arguments.fields.get("mode") or (items[1] if items[1:] else Value("r"))
         if re.search("[wax+]", mode.text) or re.search("WRONLY|RDWR|CREAT", mode.name):
-            return self.write(items[:1], arguments)
+            self.write(items[:1], arguments)
+            return None
         return self.read(items, arguments)
 
     def read(self, items: Sequence[Value], arguments: Value) -> Value | None:

@@ -98,9 +98,7 @@ class Reader:
             name, _ = tokens.pop(), tokens.pop()
             if (values := self._expression()).items:
                 self._names[name] = Value(items=values.items, each=True)
-        elif self._take("def", "function"):
-            self._next()
-        elif tokens[-1] in _STOPS:
+        elif self._take("def", "function") or tokens[-1] in _STOPS:
             self._next()
         else:
             value = self._expression()
@@ -115,7 +113,7 @@ class Reader:
 
     def _import(self) -> None:
         """`import a.b as c`, `from a import b, c` and `import {b as c} from "a"`."""
-        words = []
+        words: list[str] = []
         while self._tokens[-1] not in ("", ";") and (
             self._tokens[-1] != "\n" or words[-1:] in ([","], ["("], ["{"])
         ):

@@ -6,7 +6,8 @@ _TARGET = "target-directory,t=target no-target-directory,T suffix,S="
 
 PROGRAMS = (
     Program("rm grm", "recursive,r,R force,f dir,d", "delete...", style="gnu"),
-    Program("rmdir unlink", does="delete..."),
+    Program("unlink", does="delete..."),
+    Program("rmdir", does="prune..."),
     Program("rimraf trash trash-put", does="purge..."),
     Program(
         "shred", "iterations,n= size,s= remove,u", "edit...", {"remove": "delete..."}, style="gnu"

@@ -72,7 +72,8 @@ _SUBCOMMANDS = (
     _git(
         "config",
         "global system local worktree file,f= get get-all get-regexp get-urlmatch list,l add "
-        "unset unset-all replace-all remove-section rename-section edit,e type,t= default= comment=",
+        "unset unset-all replace-all remove-section rename-section edit,e type,t= default= "
+        "comment=",
     ),
     _git(
         "clone",
