@@ -66,12 +66,12 @@ class Expander:
 
     def text(self, token: Token) -> Word:
         """A token as one word, as in an assignment or a heredoc."""
-        self._budget.spend_words(1)
-        if token.literal is None:
+        if (text := token.literal) is None:
+            self._budget.spend_words(1)
             return self._word(self._pieces(token.parts), token)
-        self._budget.spend_characters(len(token.literal))
+        self._budget.spend_words(1, len(text))
         inherited = self._frame.code_sources
-        return Word(token.literal, token.span, () if is_known(token.literal) else inherited)
+        return Word(text, token.span, inherited if inherited and not is_known(text) else ())
 
     def value(self, assignment: Assignment) -> Value:
         """What a variable holds after the assignment."""

@@ -25,7 +25,7 @@ _PATHSPEC_MAGIC = re.compile(r":(\([^)]*\)|[/!^]*):?")
 def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]:
     shell, ledger = call.state, call.walker.ledger
     arguments = parse(program, call.argv[1:])
-    if alias := _alias(arguments):
+    if alias := _alias(program, arguments):
         with ledger.budget:
             return _run_alias(call, program, perform, arguments.subcommand[0], alias)
 
@@ -42,7 +42,8 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
     if "all" in arguments.options and arguments.subcommand == ("add",) and not pathspecs:
         pathspecs = [call.argv[-1].derive(":/")]
     for role in ("edit", "delete"):
-        roles[role] = list(_paths(call.recorder, top, roles.get(role, ()), search=False))
+        if role in roles:
+            roles[role] = list(_paths(call.recorder, top, roles[role], search=False))
     perform(call, "git", arguments, history[-1])
     if arguments.dry:
         return [shell]
@@ -69,9 +70,9 @@ def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, st
     return start, work_tree, setting("git-dir", "GIT_DIR") or cwd
 
 
-def _alias(arguments: Arguments) -> Word | None:
+def _alias(program: Program, arguments: Arguments) -> Word | None:
     # Git ignores an alias that has the name of one of its commands.
-    if arguments.subcommand and arguments.program == Program(arguments.subcommand[0]):
+    if arguments.subcommand and arguments.subcommand[0] not in program.by_subcommand:
         for setting in reversed(arguments.options.get("config", ())):
             key, _, value = setting.partition("=")
             if key.lower() == f"alias.{arguments.subcommand[0].lower()}":

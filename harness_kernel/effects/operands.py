@@ -27,17 +27,20 @@ def read_inputs(call: Invocation, arguments: Arguments) -> list[Stream]:
     if not roles:
         return []
     recorder, recursive = call.recorder, "recursive" in arguments.options
-    words = [(word, recursive) for word in roles.get("read", ())]
-    words += ((word, True) for word in roles.get("search", ()))
-    words += (
-        (_under(arguments.options.get("directory"), w), True) for w in roles.get("packed", ())
-    )
-    words += ((word.derive(word.rpartition(":")[2]), False) for word in roles.get("object", ()))
-    words += ((selection(word), False) for word in roles.get("select", ()) if word[:1] != "!")
-    if _transfer(arguments) != "link":
-        moves = _transfer(arguments) == "move"
-        sources = roles.get("source", ())
-        words += ((word, recursive or moves) for word in sources if not is_remote(word, arguments))
+    words: list[tuple[Word, bool]] = []
+    for role, given in roles.items():
+        for word in given:
+            if role in ("read", "search"):
+                words.append((word, recursive or role == "search"))
+            elif role == "packed":
+                words.append((_under(arguments.options.get("directory"), word), True))
+            elif role == "object":
+                words.append((word.derive(word.rpartition(":")[2]), False))
+            elif role == "select" and not word.startswith("!"):
+                words.append((selection(word), False))
+            elif role == "source" and not is_remote(word, arguments):
+                transfer = _transfer(arguments)
+                words += [] if transfer == "link" else [(word, recursive or transfer == "move")]
     return [
         call.frame.stdin if word in STANDARD_INPUT else recorder.read(word, recursive=below)
         for word, below in words

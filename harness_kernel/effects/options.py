@@ -31,6 +31,7 @@ class Roles(NamedTuple):
     operands: tuple[str, ...]
     repeating: int | None
     of_options: Mapping[str, str]
+    ends_options: int | None
 
 
 @define(eq=False)
@@ -50,8 +51,8 @@ class Arguments:
 
     def given(self, names: bool | str) -> bool:
         """Whether any of these options is given. A bool stands for always or never."""
-        if isinstance(names, bool):
-            return names
+        if isinstance(names, bool) or not names:
+            return bool(names)
         return not self.options.keys().isdisjoint(names.split())
 
 
@@ -72,10 +73,12 @@ def option_table(spec: str) -> Mapping[str, Option]:
 def roles_of(does: str) -> Roles:
     slots = [entry for entry in does.split() if "=" not in entry]
     pairs = (entry.split("=") for entry in does.split() if "=" in entry)
+    roles = tuple(_checked(slot.removesuffix("...")) for slot in slots)
     return Roles(
-        tuple(_checked(slot.removesuffix("...")) for slot in slots),
+        roles,
         next((index for index, slot in enumerate(slots) if slot.endswith("...")), None),
         {option: _checked(role) for option, role in pairs},
+        next((index for index, role in enumerate(roles) if role in _ENDS_OPTIONS), None),
     )
 
 
@@ -95,8 +98,7 @@ def parse(program: Program, args: Sequence[Word]) -> Arguments:
         if not (program.subcommands and arguments.operands):
             break
         name = arguments.operands.pop()
-        rows = (row for row in program.subcommands if name in row.names.split())
-        program = arguments.program = next(rows, None) or Program(name)
+        program = arguments.program = program.by_subcommand.get(name) or Program(name)
         arguments.subcommand += (program.names.partition(" ")[0],)
     _assign_roles(arguments)
     arguments.dry = "dry-run" in arguments.options or arguments.given(program.dry)
@@ -106,8 +108,7 @@ def parse(program: Program, args: Sequence[Word]) -> Arguments:
 def _read_options(arguments: Arguments, pending: list[Word]) -> None:
     program, operands = arguments.program, arguments.operands
     table = option_table(program.options)
-    slots = roles_of(program.does).operands
-    last = next((index for index, role in enumerate(slots) if role in _ENDS_OPTIONS), None)
+    last = roles_of(program.does).ends_options
     signs = "-+" if program.language == "bash" else "-"
     while pending:
         word = pending.pop()
@@ -190,22 +191,19 @@ def _note(arguments: Arguments, option: Option, values: list[Word], pending: lis
 
 def _assign_roles(arguments: Arguments) -> None:
     program, operands, roles = arguments.program, arguments.operands, arguments.roles
-    modes = (does for option, does in program.when.items() if option in arguments.options)
-    slots, repeating, of_options = roles_of(next(modes, program.does))
+    modes = [does for option, does in program.when.items() if option in arguments.options]
+    slots, repeating, of_options, _ = roles_of(modes[0] if modes else program.does)
     for name, role in of_options.items():
         if values := arguments.options.get(name):
             roles.setdefault(role, []).extend(values)
-    needed = [
-        (role, i == repeating)
-        for i, role in enumerate(slots)
-        if _REPLACED_BY.get(role) not in roles
-    ]
+    needed = [index for index, role in enumerate(slots) if _REPLACED_BY.get(role) not in roles]
     # The repeating role takes what the others leave, and at least one operand.
-    spare = max(len(operands) - len(needed), 0)
-    order = [role for role, repeats in needed for _ in range(1 + spare * repeats)]
-    for role, word in zip(order, operands, strict=False):
-        if role != "text":
-            roles.setdefault(role, []).append(word)
+    start, spare = 0, max(len(operands) - len(needed), 0)
+    for index in needed:
+        end = start + 1 + spare * (index == repeating)
+        if slots[index] != "text" and start < len(operands):
+            roles.setdefault(slots[index], []).extend(operands[start:end])
+        start = end
     for role, text in program.implied.items():
         if role not in roles and (role in slots or role in of_options.values()):
             roles[role] = [Word(text)]

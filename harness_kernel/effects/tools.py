@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 from ..model.call import ToolCall
 from ..model.effects import Effect
@@ -34,7 +35,7 @@ def effects_of(
         recorder.fetch(Word(url))
     if tool.kind == "shell":
         command = _argument(call, tool.command, required=not url, may_be_empty=True)
-        _run_shell(command, tool, recorder, programs)
+        _reader(tool.language)(command, recorder, programs)
     elif tool.kind == "write":
         recorder.write(path(tool.path, required=True), Stream())
     elif tool.kind == "delete":
@@ -51,22 +52,16 @@ def effects_of(
     return tuple(ledger.effects)
 
 
-def _run_shell(command: str, tool: Tool, recorder: Recorder, programs: ProgramTable) -> None:
-    from .frame import Frame
-    from .state import State
-    from .walker import Walker
+@cache
+def _reader(language: str) -> Callable[[str, Recorder, ProgramTable], object]:
+    """Imported on first use: the hook for a file tool has no need of a shell reader."""
+    if language != "bash":
+        return lambda command, recorder, programs: recorder.opaque(
+            "syntax", Word(UNKNOWN, (0, len(command))), f"{language} is not read"
+        )
+    from .walker import run_bash
 
-    ledger, span = recorder.ledger, (0, len(command))
-    if tool.language != "bash":
-        recorder.opaque("syntax", Word(UNKNOWN, span), f"{tool.language} is not read")
-        return
-    known = {"HOME": ledger.home, "PWD": recorder.cwd, "TMPDIR": ledger.temp}
-    state = State(recorder.cwd, {name: (Word(value),) for name, value in known.items()})
-    walker = Walker(ledger, programs, command)
-    try:
-        walker.process(walker.parse(command, span), state, Frame())
-    except RecursionError:  # the caller's own stack may be deep already
-        raise OversizeError("the command nests too deeply") from None
+    return run_bash
 
 
 def _argument(

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
+from ..model.errors import OversizeError
 from ..model.words import UNKNOWN, Span, Stream, Word
 from ..shell import bash, syntax
 from . import commands
@@ -20,6 +21,18 @@ from .state import ARGUMENTS, UNKNOWN_WORD, State, join, widen
 # These are taken to succeed, unless the code itself provides for their failure with `||`.
 _CHANGE_FOLDER = ("cd", "pushd", "popd")
 _RELIABLE = (*_CHANGE_FOLDER, "mkdir", "export", None)
+
+
+def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:
+    """Record the effects of a command that a new shell is given."""
+    ledger = recorder.ledger
+    known = {"HOME": ledger.home, "PWD": recorder.cwd, "TMPDIR": ledger.temp}
+    state = State(recorder.cwd, {name: (Word(value),) for name, value in known.items()})
+    walker = Walker(ledger, programs, command)
+    try:
+        walker.process(walker.parse(command, (0, len(command))), state, Frame())
+    except RecursionError:  # the caller's own stack may be deep already
+        raise OversizeError("the command nests too deeply") from None
 
 
 class Walker:

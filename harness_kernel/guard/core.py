@@ -23,7 +23,7 @@ from ..model.rule import Rule
 from ..model.verdict import Code, Decision, Verdict
 from ..model.workspace import Workspace
 from .assembly import Assembly, assemble
-from .judging import TELL_THE_HUMAN, judge, without_asking
+from .judging import TELL_THE_HUMAN, LiveRules, judge, without_asking
 
 _ROLES = get_args(Role)
 #: An admitted tool that no row describes has no effects that the guard can see.
@@ -50,9 +50,7 @@ class Guard:
         scratch = (expand_home(pattern, workspace.home) for pattern in (*SCRATCH, workspace.temp))
         self._assembly = assembly
         self._folder = folder
-        self._rules = tuple(
-            rule for rule in assembly.rules if assembly.decisions.get(rule.id) is not Decision.ALLOW
-        )
+        self._rules = LiveRules(assembly)
         self._project = Project(
             workspace,
             checkout.root if checkout else folder,
@@ -106,7 +104,7 @@ class Guard:
     @property
     def rules(self) -> tuple[Rule, ...]:
         """The rules that are not turned off, in order of precedence."""
-        return self._rules
+        return self._rules.all
 
     @property
     def hosts(self) -> Mapping[str, Host]:

@@ -20,10 +20,25 @@ TELL_THE_HUMAN = "This is a fault in the guard or in a plugin. Tell the human."
 _NOBODY_TO_ASK = "Nobody can confirm it in an unattended run."
 
 
-def judge(rules: Sequence[Rule], assembly: Assembly, context: Context) -> Verdict:
+class LiveRules:
+    """The rules that are not turned off, in order of precedence."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        decisions = assembly.decisions
+        self.all = tuple(r for r in assembly.rules if decisions.get(r.id) is not Decision.ALLOW)
+        self.rank = {rule.id: rank for rank, rule in enumerate(self.all)}
+        self._by_kind: dict[type[Effect], Sequence[Rule]] = {}
+
+    def on(self, kind: type[Effect]) -> Sequence[Rule]:
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [rule for rule in self.all if issubclass(kind, rule.on)]
+        return self._by_kind[kind]
+
+
+def judge(rules: LiveRules, assembly: Assembly, context: Context) -> Verdict:
     findings: list[Finding] = []
     excused: list[Finding] = []
-    for finding in _findings(rules, assembly, context):
+    for finding in sorted(_findings(rules, assembly, context), key=lambda f: rules.rank[f.rule]):
         exceptions = (
             assembly.exceptions.get(finding.rule, ()) if finding.code != Code.INTERNAL else ()
         )
@@ -53,12 +68,10 @@ def without_asking(verdict: Verdict) -> Verdict:
     return evolve(verdict, decision=Decision.DENY, advice=f"{_NOBODY_TO_ASK} {verdict.advice}")
 
 
-def _findings(rules: Sequence[Rule], assembly: Assembly, context: Context) -> Iterator[Finding]:
+def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterator[Finding]:
     seen = set()
-    for rule in rules:
-        for effect in context.effects:
-            if not isinstance(effect, rule.on):
-                continue
+    for effect in context.effects:
+        for rule in rules.on(type(effect)):
             try:
                 if (result := rule.check(effect, context)) is None:
                     continue
@@ -69,16 +82,9 @@ def _findings(rules: Sequence[Rule], assembly: Assembly, context: Context) -> It
                     rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
                 )
             # Several ways through the code may reach the same effect.
-            key = (
-                rule.id,
-                finding.decision,
-                finding.reason,
-                effect.span,
-                effect.command,
-                str(effect),
-            )
-            if key not in seen:
-                seen.add(key)
+            key = rule.id, finding.decision, finding.reason, effect.span, effect.command
+            if (*key, str(effect)) not in seen:
+                seen.add((*key, str(effect)))
                 yield finding
 
 

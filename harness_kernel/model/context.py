@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from attrs import field, frozen
 
-from .effects import Effect, PathEffect, follow
+from .effects import Effect, Fetch, PathEffect, follow
 from .paths import below, is_within
 from .patterns import PathPattern, PathSet
 from .words import UNKNOWN
@@ -48,6 +48,15 @@ class Project:
     guard_files: tuple[str, ...] = ()
     #: Absolute patterns: `SCRATCH` and the temp folder, with their symlinks resolved.
     scratch: tuple[str, ...] = ()
+
+    @cached_property
+    def host_settings(self) -> tuple[str, ...]:
+        return tuple(pattern for host in self.hosts.values() for pattern in host.settings)
+
+    @cached_property
+    def hosts_by_program(self) -> Mapping[str, Sequence[Host]]:
+        names = {name for host in self.hosts.values() for name in host.programs}
+        return {name: [h for h in self.hosts.values() if name in h.programs] for name in names}
 
     @cached_property
     def policy_paths(self) -> Mapping[str, PathSet]:
@@ -94,7 +103,8 @@ class Context:
         return root if root in self.roots else None
 
     def _worktree_of(self, path: str) -> str | None:
-        return max((r for r in self._worktrees if is_within(path, r)), key=len, default=None)
+        holders = [root for root in self._worktrees if is_within(path, root)]
+        return max(holders, key=len) if holders else None
 
     def in_project(self, path: str) -> bool:
         return self.root_of(path) is not None
@@ -146,6 +156,10 @@ class Context:
         path = f"{self.project.root.rstrip('/')}/{below(path, root)}" if root else path
         anchor = self.project.anchor
         return below(path, anchor) if is_within(path.lower(), anchor.lower()) else None
+
+    @cached_property
+    def uses_network(self) -> bool:
+        return Fetch in map(type, self.effects)
 
     def downstream(self, effect: Effect) -> Iterator[Effect]:
         """Every effect that this one's data reaches, directly or not."""

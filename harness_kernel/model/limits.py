@@ -1,5 +1,7 @@
 """How much reading one call may cost."""
 
+from typing import NoReturn
+
 from attrs import define
 
 from .errors import OversizeError
@@ -8,7 +10,7 @@ MAX_COMMAND_BYTES = 1024 * 1024
 MAX_NESTING = 64
 MAX_WORDS = 10_000
 # These two bound what the limits above do not: text that doubles, and branches that multiply.
-MAX_EXPANDED_CHARACTERS = 8 * MAX_COMMAND_BYTES
+MAX_CHARACTERS = 8 * MAX_COMMAND_BYTES
 MAX_STEPS = 10 * MAX_WORDS
 
 
@@ -29,20 +31,28 @@ class Budget:
     def __exit__(self, *exception: object) -> None:
         self.depth -= 1
 
-    def spend_words(self, count: int) -> None:
+    def spend_words(self, count: int, characters: int = 0) -> None:
         self.words += count
-        check_word_count(self.words)
-        self.spend_steps(count)
+        self.steps += count
+        self.characters += characters
+        if self.words > MAX_WORDS or self.steps > MAX_STEPS or self.characters > MAX_CHARACTERS:
+            self._refuse()
 
     def spend_steps(self, count: int) -> None:
         self.steps += count
         if self.steps > MAX_STEPS:
-            raise OversizeError(f"following the command takes more than {MAX_STEPS:,} steps")
+            self._refuse()
 
     def spend_characters(self, count: int) -> None:
         self.characters += count
-        if self.characters > MAX_EXPANDED_CHARACTERS:
-            raise OversizeError("the command expands to more than 8 MiB of text")
+        if self.characters > MAX_CHARACTERS:
+            self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        check_word_count(self.words)
+        if self.steps > MAX_STEPS:
+            raise OversizeError(f"following the command takes more than {MAX_STEPS:,} steps")
+        raise OversizeError("the command expands to more than 8 MiB of text")
 
 
 def check_word_count(count: int) -> None:

@@ -50,13 +50,19 @@ def _fits(name: str, part: str) -> bool:
 class PathSet:
     """Patterns that are matched together. See `Context.match`."""
 
-    __slots__ = ("files_only", "from_policy", "patterns")
+    __slots__ = ("_needles", "files_only", "from_policy", "patterns")
 
     def __init__(
         self, patterns: Iterable[str], *, files_only: bool = False, from_policy: bool = False
     ) -> None:
         self.patterns = tuple(map(PathPattern, patterns))
+        self._needles = {pattern.needle for pattern in self.patterns}
         #: A folder of that name is no match, and neither is what it holds.
         self.files_only = files_only
         #: The patterns are anchored at `harness.toml`, and do not reach outside its folder.
         self.from_policy = from_policy
+
+    def may_match(self, text: str) -> bool:
+        """False for most paths, at a small part of the cost of matching them."""
+        text = text.lower()
+        return any(map(text.__contains__, self._needles))

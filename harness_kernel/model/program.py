@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal
 
 from attrs import field, frozen
@@ -79,3 +80,7 @@ class Program:
     network: bool = False
     #: It accepts `NAME=value` before the command that it wraps.
     assigns: bool = False
+
+    @cached_property
+    def by_subcommand(self) -> Mapping[str, Program]:
+        return {name: row for row in reversed(self.subcommands) for name in row.names.split()}

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..model.workspace import Checkout, Kind
 
@@ -37,11 +36,12 @@ class DiskWorkspace:
             return ()
 
     def checkout(self, folder: str) -> Checkout | None:
-        for root in map(str, (Path(folder), *Path(folder).parents)):
-            if head := _line(f"{self._git_folder(root)}/HEAD"):
-                on_branch = head.startswith(_ON_BRANCH) and not head.endswith("/.invalid")
-                return Checkout(root, head.removeprefix(_ON_BRANCH) if on_branch else None)
-        return None
+        while not (head := _line(f"{self._git_folder(folder)}/HEAD")):
+            if folder == (parent := os.path.dirname(folder)):
+                return None
+            folder = parent
+        on_branch = head.startswith(_ON_BRANCH) and not head.endswith("/.invalid")
+        return Checkout(folder, head.removeprefix(_ON_BRANCH) if on_branch else None)
 
     def worktrees(self, root: str) -> Sequence[str]:
         git, main = self._git_folder(root), root
@@ -69,7 +69,8 @@ def _resolved(folder: str, path: str) -> str:
 
 def _line(path: str) -> str:
     try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip().replace("\0", "")
+        with open(path, "rb", buffering=0) as file:
+            line = file.read(4096).partition(b"\n")[0]
+        return os.fsdecode(line).strip().replace("\0", "")
     except (OSError, ValueError):
         return ""

@@ -18,15 +18,8 @@ _SKIPPING_VARIABLES = {
     "SKIP": ".+",
 }
 _CONFIG_PARAMETER = re.compile(r"([\w.]+)'?='?([^']*)")
-_CHANGE_CONFIG = (
-    "add",
-    "unset",
-    "unset-all",
-    "replace-all",
-    "remove-section",
-    "rename-section",
-    "edit",
-)
+_FALSE = ("false", "no", "off", "0", "")
+_CHANGE_CONFIG = "add unset unset-all replace-all remove-section rename-section edit".split()
 _READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
 
 _CHANGES, _RECORDS = "throws away uncommitted changes", "throws away the means to recover commits"
@@ -44,8 +37,7 @@ _DISCARDING = VerbTable(
 
 
 def _is_git(run: Run, *subcommands: str) -> bool:
-    is_live = run.program == "git" and not run.dry
-    return is_live and bool(run.subcommand) and run.subcommand[0] in subcommands
+    return run.program == "git" and not run.dry and next(iter(run.subcommand), "") in subcommands
 
 
 def _config_assignment(run: Run) -> tuple[str, ...]:
@@ -169,16 +161,10 @@ def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
         if run.has(flag):
             return f"`--{flag}` skips a check that the repository relies on."
     for name, pattern in _SKIPPING_VARIABLES.items():
-        if re.fullmatch(pattern, run.env.get(name, "")):
+        if name in run.env and re.fullmatch(pattern, run.env[name]):
             return f"`{name}` tells git's hooks not to run."
     for key, value in _one_off_settings(run):
-        unsigned = key.lower() == "commit.gpgsign" and value.lower() in (
-            "false",
-            "no",
-            "off",
-            "0",
-            "",
-        )
+        unsigned = key.lower() == "commit.gpgsign" and value.lower() in _FALSE
         if unsigned or key.lower() == "core.hookspath":
             return f"Setting `{key}` skips a check that the repository relies on."
     key, value = _config_assignment(run) or ("", "")

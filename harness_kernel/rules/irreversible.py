@@ -57,16 +57,7 @@ IRREVERSIBLE = VerbTable(
     Verb("docker-compose podman-compose", "down", _VOLUMES, needs="volumes"),
 )
 
-_SQL_CLIENTS = (
-    "psql",
-    "pgcli",
-    "mysql",
-    "mariadb",
-    "sqlite3",
-    "duckdb",
-    "sqlcmd",
-    "clickhouse-client",
-)
+_SQL_CLIENTS = "psql pgcli mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client".split()
 _SQL_OPTIONS = ("command", "execute", "cmd", "query")
 _SQL_NOISE = re.compile(r"""'[^']*'?|"[^"]*"?|`[^`]*`?|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 _SQL_LOSS = re.compile(

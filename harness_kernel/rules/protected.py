@@ -53,6 +53,9 @@ LEVELS = {
     ),
 }
 
+_SECRET_SETS = (ENV_VARIANTS, SECRET_FILES, SECRET_FOLDERS, SECRET_NAMED_FOLDERS)
+_ANY_SECRET = PathSet(pattern.text for paths in _SECRET_SETS for pattern in paths.patterns)
+
 _DEVICES = tuple(
     f"/dev/{name}" for name in "null zero full stdin stdout stderr tty random urandom".split()
 )
@@ -68,20 +71,24 @@ def spellings(effect: PathEffect) -> Iterator[str]:
 
 
 def fits(paths: PathSet, effect: PathEffect, context: Context) -> bool:
-    return any(context.match(paths, path, effect.is_folder) for path in spellings(effect))
+    return paths.may_match(f"{effect.path}/{effect.named}") and any(
+        context.match(paths, path, effect.is_folder) for path in spellings(effect)
+    )
 
 
 def is_secret(
     effect: PathEffect, context: Context, *, writing: bool = False, trust_folder: bool = True
 ) -> bool:
     """With `trust_folder` false, a template in an unknown folder counts as a secret."""
+    if fits(context.project.policy_paths["secrets"], effect, context):
+        return True
+    if not _ANY_SECRET.may_match(f"{effect.path}/{effect.named}"):
+        return False
     folder = effect.is_folder
     for path in spellings(effect):
         lowered = path.lower()
         is_template = lowered.rpartition("/")[2] in PUBLIC_TEMPLATES
         is_cleared = is_template and (trust_folder or UNKNOWN not in path)
-        if context.match(context.project.policy_paths["secrets"], path, folder):
-            return True
         if (
             context.match(SECRET_FILES, path, folder)
             or context.match(SECRET_FOLDERS, path, folder)

@@ -52,7 +52,7 @@ def _secret_in(effect: Read | Run, context: Context) -> str | None:
 )
 def no_secret_exfil(effect: Read | Run, context: Context) -> str | Objection | None:
     """A secret file, or the whole environment, flows to the network. In an auth header it asks."""
-    if not (secret := _secret_in(effect, context)):
+    if not (context.uses_network and (secret := _secret_in(effect, context))):
         return None
     fetches = [fetch for fetch in context.downstream(effect) if isinstance(fetch, Fetch)]
     if not fetches:

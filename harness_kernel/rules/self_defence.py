@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import lru_cache
+from itertools import pairwise
 
 from ..model.call import ToolCall
 from ..model.context import Context
@@ -27,24 +28,31 @@ _OUR_DISTRIBUTION = re.compile(r"(?i)harness[-_.]kernel(?![\w-])")
 _INSTALLERS = re.compile(r"pip[\d.x]*|uv|poetry|pdm|pipenv|rye|conda|mamba|micromamba")
 
 
-@cache
-def _guarded(settings: tuple[tuple[str, ...], ...]) -> PathSet:
-    return PathSet((*GUARD_FILES, *(pattern for patterns in settings for pattern in patterns)))
+@lru_cache(maxsize=16)
+def _guarded(settings: tuple[str, ...]) -> PathSet:
+    return PathSet((*GUARD_FILES, *settings))
 
 
-def _places(paths: PathSet, context: Context) -> Iterator[str]:
-    """Where each guarded pattern would be, in the project or in home."""
+@lru_cache(maxsize=16)
+def _holders(paths: PathSet, bases: tuple[str, ...], home: str) -> Mapping[str, Sequence[str]]:
+    """For each folder, in lower case, the guarded places that would lie below it."""
+    places = []
     for pattern in paths.patterns:
         if pattern.text.startswith("**/") and "site-packages" not in pattern.text:
-            for base in (*context.roots, context.project.anchor, context.home):
-                yield base + pattern.text[2:].rstrip("/")
+            places += [base + pattern.text[2:].rstrip("/") for base in (*bases, home)]
         elif pattern.in_home:
-            yield expand_home(pattern.text, context.home)
+            places.append(expand_home(pattern.text, home))
+    holders: dict[str, list[str]] = {}
+    for place in dict.fromkeys(places):
+        folder = place.lower()
+        while folder != (folder := posixpath.dirname(folder)):
+            holders.setdefault(folder, []).append(place)
+    return holders
 
 
 def _touches_guard(effect: Write | Delete, context: Context) -> bool:
     project = context.project
-    paths = _guarded(tuple(host.settings for host in project.hosts.values()))
+    paths = _guarded(project.host_settings)
     path = effect.path.lower()
     if fits(paths, effect, context) or any(is_within(path, f.lower()) for f in project.guard_files):
         return True
@@ -58,12 +66,8 @@ def _touches_guard(effect: Write | Delete, context: Context) -> bool:
         return True
     return any(
         posixpath.dirname(place.lower()) == path
-        or (
-            isinstance(effect, Delete)
-            and is_within(place.lower(), path)
-            and project.workspace.kind(place.removesuffix("/*")) is not None
-        )
-        for place in _places(paths, context)
+        or (isinstance(effect, Delete) and project.workspace.kind(place.removesuffix("/*")))
+        for place in _holders(paths, (*context.roots, project.anchor), context.home).get(path, ())
     )
 
 
@@ -80,21 +84,16 @@ def _rewrites_guard(run: Run) -> bool:
 
 
 def _unguarded_host(run: Run, context: Context) -> str | None:
-    for host in context.project.hosts.values():
-        if run.program in host.programs:
-            spelt = [
-                *run.args,
-                *(
-                    f"{first} {second}"
-                    for first, second in zip(run.args, run.args[1:], strict=False)
-                ),
-                *(argument.replace("=", " ", 1) for argument in run.args),
-                *(argument.partition("=")[2] for argument in run.args if argument[:2] == "--"),
-                *(f"{name}={value}" for name, value in run.env.items()),
-            ]
-            for pattern in host.unguarded:
-                if any(fnmatchcase(text, pattern) for text in spelt):
-                    return f"This starts {host.name} with its hooks or approvals switched off."
+    for host in context.project.hosts_by_program.get(run.program, ()):
+        spelt = [
+            *run.args,
+            *map(" ".join, pairwise(run.args)),
+            *(argument.replace("=", " ", 1) for argument in run.args),
+            *(argument.partition("=")[2] for argument in run.args if argument[:2] == "--"),
+            *(f"{name}={value}" for name, value in run.env.items()),
+        ]
+        if any(fnmatchcase(text, pattern) for pattern in host.unguarded for text in spelt):
+            return f"This starts {host.name} with its hooks or approvals switched off."
     return None
 
 

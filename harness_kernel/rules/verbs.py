@@ -18,8 +18,8 @@ class Verb(NamedTuple):
 
     def fits(self, run: Run) -> bool:
         return (
-            _leads(self.words.split(), [*run.subcommand, *run.operands])
-            and (not self.needs or any(_given(run, option) for option in self.needs.split()))
+            (not self.needs or (bool(run.options) and _given_any(run, self.needs)))
+            and _leads(self.words.split(), [*run.subcommand, *run.operands])
             and not run.has(*self.unless.split())
         )
 
@@ -44,12 +44,16 @@ def _leads(globs: list[str], words: list[str]) -> bool:
         return True
     if globs[0] == "...":
         return any(_leads(globs[1:], words[skipped:][: len(globs)]) for skipped in range(8))
-    fits = bool(words) and any(fnmatchcase(words[0], glob) for glob in globs[0].split("|"))
+    choices = globs[0].split("|")
+    fits = bool(words) and (
+        words[0] in choices or ("*" in globs[0] and any(fnmatchcase(words[0], c) for c in choices))
+    )
     return fits and _leads(globs[1:], words[1 : len(globs) + 8])
 
 
-def _given(run: Run, option: str) -> bool:
-    name, _, value = option.partition("=")
-    if value:
-        return value in (given.lower() for given in run.options.get(name, ()))
-    return run.has(name)
+def _given_any(run: Run, options: str) -> bool:
+    for option in options.split():
+        name, _, value = option.partition("=")
+        if name in run.options and (not value or value in map(str.lower, run.options[name])):
+            return True
+    return False

@@ -17,6 +17,11 @@ def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitutio
     expands = delimiter == marker
     text, start = scanner.text, scanner.position
     lines = []
+    if not (expands or strip_tabs):  # no line before the one that holds the delimiter can end it
+        found = text.find(delimiter, start)
+        if (skipped := text.rfind("\n", start, found if found >= 0 else None)) >= 0:
+            lines.append(text[start:skipped])
+            scanner.position = skipped + 1
     while (end := scanner.position) < len(text):
         line = _next_line(scanner, join_continued=expands)
         line = line.lstrip("\t") if strip_tabs else line

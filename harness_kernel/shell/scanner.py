@@ -14,7 +14,10 @@ from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Tok
 
 _BLANKS = regex.compile(r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?")
 _CONTINUATIONS = regex.compile(r"(?:\\\n)*+")
-_PLAIN_WORD = regex.compile(r"""[^ \t\n|&;()<>\\'"`$*?\[{~]++(?![^ \t\n|&;)])""")
+#: Most words are bare, or one quoted string, with nothing in them to expand.
+_PLAIN_WORD = regex.compile(
+    r"""(?|([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
+)
 _UNQUOTED = regex.compile(r"""[^ \t\n|&;()<>\\'"`$]++""")
 _IN_QUOTES = regex.compile(r"""[^\\"`$]++""")
 _IN_BRACKETS = regex.compile(r"""[^\\'"`$()\[\]}<>]++""")
@@ -87,6 +90,9 @@ class Scanner(ABC):
     def skip_blanks(self) -> str:
         """Move past blanks and a comment, and return the next character."""
         character = self.text[self.position : self.position + 1]
+        if character == " ":
+            self.position += 1
+            character = self.text[self.position : self.position + 1]
         if character and character in " \t\\#":
             self.scan(_BLANKS)
             return self.text[self.position : self.position + 1]
@@ -95,8 +101,9 @@ class Scanner(ABC):
     def word(self, *, pattern: bool = False) -> Token | None:
         """The word at the cursor. In a `pattern` after `=~`, brackets and bars belong to it."""
         start = self.position
-        if not pattern and (plain := self.scan(_PLAIN_WORD)):
-            token = Token((Text(plain[0], False),), self.span(start), plain[0])
+        if not pattern and (plain := _PLAIN_WORD.match(self.text, start)):
+            text, self.position = plain[1], plain.end()
+            token = Token((Text(text, self.text[start] in "'\""),), self.span(start), text)
         else:
             parts = self._word_parts(pattern)
             if self.position == start:
