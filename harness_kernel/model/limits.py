@@ -25,8 +25,7 @@ class Budget:
 
     def __enter__(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise OversizeError(f"the command nests more than {MAX_NESTING} levels deep")
+        check_nesting(self.depth)
 
     def __exit__(self, *exception: object) -> None:
         self.depth -= 1
@@ -53,6 +52,11 @@ class Budget:
         if self.steps > MAX_STEPS:
             raise OversizeError(f"following the command takes more than {MAX_STEPS:,} steps")
         raise OversizeError("the command expands to more than 8 MiB of text")
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise OversizeError(f"the command nests more than {MAX_NESTING} levels deep")
 
 
 def check_word_count(count: int) -> None:

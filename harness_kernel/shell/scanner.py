@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import regex
 
-from ..model.limits import Budget, check_word_count
+from ..model.limits import Budget, check_nesting, check_word_count
 from ..model.words import Span
 from .escapes import unescape
 from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Token
@@ -210,6 +210,7 @@ class Scanner(ABC):
                     parts.append(self._process_substitution())
                 elif character in "()[]}<>":
                     depth += (character == _OPENERS[closer]) - (character == closer)
+                    check_nesting(depth)
                     parts.append(Text(character, quoted))
                     self.position += 1
                 elif character == "'" and weak_quotes:

@@ -1,0 +1,30 @@
+import pytest
+
+from harness_kernel.cli import main
+from support import git
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    """A real git project on the branch `feature`, in a throwaway HOME, as the working folder."""
+    project = tmp_path.resolve() / "home/project"
+    project.mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(project.parent))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(project)
+    git(project, "init", "-q", "-b", "feature")
+    return project
+
+
+@pytest.fixture
+def harness(capsys):
+    """Run the command line in this process: `status, out, err = harness("rules")`."""
+
+    def run(*argv):
+        try:
+            status = main([str(argument) for argument in argv])
+        except SystemExit as exit:
+            status = exit.code
+        return (status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,22 @@
+import harness_kernel as hk
+from harness_kernel.guard.report import rules_as_data
+from harness_kernel.model.program import ROLES
+from support import ROOT
+from support.generated import assert_section_current
+
+
+def test_the_rules_page_is_the_live_rule_set():
+    sections = []
+    for rule in rules_as_data(hk.Guard.in_memory()):
+        examples = "\n".join(["# Fires on", *rule["fires"], "", "# Passes", *rule["passes"]])
+        sections.append(
+            f"### {rule['id']}\n\n**{rule['decision']}** (`{rule['code']}`). {rule['summary']}\n\n"
+            f"Advice: {rule['advice']}\n\n```text\n{examples}\n```\n"
+        )
+    assert_section_current(ROOT / "docs/rules.md", "rules", "\n".join(sections))
+
+
+def test_the_plugins_page_lists_every_role():
+    lines = ["| Role | What the program does with the argument |", "|---|---|"]
+    lines += (f"| `{role}` | {meaning} |" for role, meaning in ROLES.items())
+    assert_section_current(ROOT / "docs/plugins.md", "roles", "\n".join((*lines, "")))

@@ -1,0 +1,70 @@
+import pytest
+
+import harness_kernel as hk
+from support import outcome
+
+MIB = 1024 * 1024
+
+
+@pytest.mark.parametrize(
+    ("tool", "args"),
+    [
+        ("Bash", None),
+        ("Bash", "ls"),
+        ("Bash", {}),
+        ("Bash", {"command": 1}),
+        ("Bash", {"command": {"a": "ls"}}),
+        ("Bash", {"command": "ls\0"}),
+        ("Write", {"content": "x"}),
+        ("Write", {"file_path": ""}),
+        ("Read", {"file_path": ["a"]}),
+        ("", {}),
+        (None, {}),
+    ],
+)
+def test_wrong_types_and_missing_keys_are_malformed(tool, args):
+    assert outcome(hk.Guard.in_memory().check(tool, args)) == "deny MALFORMED"
+
+
+OVERSIZE = {
+    "bytes": "#" + "x" * MIB,
+    "wide characters": "#" + "é" * (MIB // 2),
+    "substitutions": "echo " + "$(echo " * 65 + ")" * 65,
+    "open brackets": "(" * 100_000,
+    "groups": "{ " * 65 + "ls" + "; }" * 65,
+    "parameters": "echo " + "${x:-" * 5000,
+    "wrappers": "env " * 100 + "ls",
+    "evals": "eval " * 100 + "ls",
+    "words": "echo" + " x" * 10_000,
+    "braces": "echo " + "{a,b}" * 60,
+    "a sequence": "echo {1..999999999}",
+    "a doubled variable": "x=ab;" + "x=$x$x;" * 60,
+    "a doubled array": "x=(a);" + 'x+=("${x[@]}");' * 60,
+    "a doubled file": "echo a > f;" + "cat f f >> f;" * 60,
+    "mutual recursion": "a() { b; }; b() { a; }; a",
+    "a tree of calls": "f0() { :; };"
+    + "".join(f"f{n + 1}() {{ f{n}; f{n}; }};" for n in range(40))
+    + "f40",
+    "nested loops": "for a in {1..50}; do " * 6 + "ls" + "; done" * 6,
+    "inline brackets": "python3 -c 'import os; " + "(" * 1000 + "'",
+}
+WITHIN = {
+    "bytes": "#" + "x" * (MIB - 1),
+    "a heredoc": "cat > notes <<'E'\n" + "line\n" * 200_000 + "E",
+    "substitutions": "echo " + "$(echo " * 64 + ")" * 64,
+    "words": "echo" + " x" * 9_999,
+    "branches": "".join(f"if t; then x{n}=1; fi;" for n in range(100)),
+    "recursion that can end": 'f() { if [ -d "$1" ]; then f "$1/x"; fi; }; f .',
+    "a long count": "for n in {1..100000}; do echo $n; done",
+    "a lone surrogate": "touch \ud800",
+}
+
+
+@pytest.mark.parametrize("name", OVERSIZE)
+def test_past_a_limit_is_oversize(name):
+    assert outcome(hk.Guard.in_memory().check_command(OVERSIZE[name])) == "deny OVERSIZE"
+
+
+@pytest.mark.parametrize("name", WITHIN)
+def test_within_the_limits_is_judged(name):
+    assert outcome(hk.Guard.in_memory().check_command(WITHIN[name])) == "allow"
