@@ -19,7 +19,9 @@ def expand(parts: tuple[Part, ...], budget: Budget, *, for_loop: bool) -> list[l
     atoms: list[Part] = []
     for part in parts:
         if type(part) is Text and not part.quoted:
-            atoms += (Text(piece, False) for piece in _PUNCTUATION.split(part.text) if piece)
+            pieces = _PUNCTUATION.split(part.text)
+            budget.spend_steps(len(pieces) // 2)
+            atoms += (Text(piece, False) for piece in pieces if piece)
         else:
             atoms.append(part)
     groups = _groups(atoms)

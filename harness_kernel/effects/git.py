@@ -41,6 +41,8 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
         roles["edit"] = _checked_out_paths(call.recorder, arguments)
     if "all" in arguments.options and arguments.subcommand == ("add",) and not pathspecs:
         pathspecs = [call.argv[-1].derive(":/")]
+    if "edit" in roles:  # `git restore *` names the folder, as `.` does
+        roles["edit"] = [_folder_of(word) if word.wholesale else word for word in roles["edit"]]
     for role in ("edit", "delete"):
         if role in roles:
             roles[role] = list(_paths(call.recorder, top, roles[role], search=False))
@@ -52,6 +54,10 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
     if branches := _switch(arguments, history):
         shell = evolve(shell, branches={**shell.branches, root: branches[-2:]})
     return [shell]
+
+
+def _folder_of(path: Word) -> Word:
+    return path.derive(path.rpartition("/")[0] or ".")
 
 
 def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, str]:

@@ -54,6 +54,12 @@ def perform(
     for folder in roles.get("chdir", ()):
         call = call.wrapping(call.argv, call.state.move_to(call.recorder.resolve(folder)[0]))
 
+    if "input" in roles:
+        files = [call.recorder.read(word) for word in roles["input"] if word != "-"]
+        files.append(call.frame.stdin)
+        stdin = Stream("\n".join(file.text for file in files), sources_of(files))
+        call = Invocation(call.walker, call.argv, call.state, call.frame._replace(stdin=stdin))
+
     contents = operands.read_inputs(call, arguments)
     reveals = not arguments.given(program.quiet)
     if fetched := network.connect(call, arguments, contents):
@@ -97,6 +103,9 @@ def _hand_over(call: Invocation, arguments: Arguments) -> list[State] | None:
     if argv[:1] in (["-c"], ["--command"]):  # `flock FILE -c TEXT` has its option last
         roles["shell"] = argv[1:2]
     if argv and "shell" not in roles:
+        is_script = argv[0] == "-" or argv[0].endswith(".py") or "script" in arguments.options
+        if is_script and "command" in roles and arguments.program.language == "python":
+            argv.insert(0, argv[0].derive("python"))  # `uv run a.py`
         if "@" in argv[0][1:] and "/" not in argv[0]:  # `npx prisma@5`
             argv[0] = argv[0].derive(argv[0].partition("@")[0])
         with call.walker.ledger.budget:

@@ -211,6 +211,8 @@ def _assign_roles(arguments: Arguments) -> None:
 
 def validate(program: Program) -> None:
     """Raise `ValueError` if a row's notation is wrong."""
+    if not program.names.split():
+        raise ValueError("it has no name")
     names = {option.name for option in option_table(program.options).values()}
     for does in (program.does, *program.when.values()):
         if unlisted := roles_of(does).of_options.keys() - names:

@@ -63,12 +63,11 @@ def assemble(policy: Policy) -> Assembly:
             raise policy.error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
     _check_patterns(policy)
 
-    decisions = {
-        _rule_id(policy, f"decisions.{name}", name, rules): Decision(
-            "allow" if decision == "off" else decision
-        )
-        for name, decision in policy.decisions.items()
-    }
+    decisions: dict[str, Decision] = {}
+    for name, decision in policy.decisions.items():
+        if (id := _rule_id(policy, f"decisions.{name}", name, rules)) in decisions:
+            raise policy.error(f"decisions.{name}", f"{id} is set twice; keep one")
+        decisions[id] = Decision("allow" if decision == "off" else decision)
     exceptions: dict[str, list[Exemption]] = {}
     for index, exception in enumerate(policy.exceptions):
         key = f"exceptions[{index}]"
@@ -132,6 +131,8 @@ def _check_patterns(policy: Policy) -> None:
     lists |= {f"rules[{index}].paths": entry.paths for index, entry in enumerate(policy.rules)}
     for index, exception in enumerate(policy.exceptions):
         lists[f"exceptions[{index}].path"] = [] if exception.path is None else [exception.path]
+    if not all(map(str.strip, policy.protect.branches)):
+        raise policy.error("protect.branches", "an entry is empty; name a branch")
     for key, patterns in lists.items():
         for pattern in patterns:
             for fault, fix in _PATTERN_FAULTS:

@@ -13,7 +13,7 @@ from ..model.patterns import PathSet
 from ..model.policy import Exemption
 from ..model.rule import Objection, Rule
 from ..model.verdict import Code, Decision, Finding, Verdict
-from ..model.words import readable
+from ..model.words import UNKNOWN, readable
 from .assembly import Assembly
 
 TELL_THE_HUMAN = "This is a fault in the guard or in a plugin. Tell the human."
@@ -76,7 +76,9 @@ def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterato
                 if (result := rule.check(effect, context)) is None:
                     continue
                 finding = _finding(rule, effect, result, assembly.decisions.get(rule.id))
-            except (Exception, SystemExit) as error:
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
                 reason = f"The rule {rule.id} failed ({type(error).__name__}: {error})."
                 finding = Finding(
                     rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
@@ -109,8 +111,8 @@ def _covers(exception: Exemption, effect: Effect, context: Context) -> bool:
             return False
     if exception.path is None:
         return True
-    # By the real path alone: a link with an excepted name may lead anywhere.
+    # By the real path alone: a link with an excepted name, or an unknown folder, may be anywhere.
+    if not isinstance(effect, PathEffect) or UNKNOWN in effect.path:
+        return False
     paths = PathSet([exception.path], from_policy=True)
-    return isinstance(effect, PathEffect) and bool(
-        context.match(paths, effect.path, effect.is_folder)
-    )
+    return context.match(paths, effect.path, effect.is_folder) is not None

@@ -39,7 +39,9 @@ def plugin_error(policy: Policy, name: str, problem: str) -> ConfigError:
 def _blaming(policy: Policy, name: str, doing: str) -> Iterator[None]:
     try:
         yield
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         problem = f"failed {doing} ({type(error).__name__}: {error}); mend it or remove it here"
         raise plugin_error(policy, name, problem) from error
 

@@ -58,7 +58,8 @@ class Run(Effect):
         return not self.options.keys().isdisjoint(options)
 
     def __str__(self) -> str:
-        return readable(f"run {' '.join((self.program, *self.args))} in {self.cwd}")
+        words = (f"'{arg}'" if " " in arg or not arg else arg for arg in self.args)
+        return readable(f"run {' '.join((self.program, *words))} in {self.cwd}")
 
 
 @frozen(kw_only=True)

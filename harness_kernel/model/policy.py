@@ -13,6 +13,7 @@ from attrs import evolve, field, frozen
 from .errors import ConfigError
 
 POLICY_FILE = "harness.toml"
+_AT_LEAST = r"\s*>=\s*\d{1,9}(\.\d{1,9}){0,2}\s*"
 
 
 @frozen
@@ -122,7 +123,7 @@ def _check_version(requires: object, name: str) -> None:
 
     if requires is None:
         return
-    if not isinstance(requires, str) or not re.fullmatch(r"\s*>=\s*\d+(\.\d+){0,2}\s*", requires):
+    if not isinstance(requires, str) or not re.fullmatch(_AT_LEAST, requires):
         raise ConfigError(f'{name}: requires: write the oldest version that will do, as ">=0.1"')
     if release(requires) > release(__version__):
         raise ConfigError(

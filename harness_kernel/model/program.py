@@ -13,6 +13,7 @@ ROLES = {
     "text": "nothing",
     "pattern": "nothing; as an operand, it is absent when an option has this role",
     "read": "reads the file",
+    "input": "reads the file in place of its standard input",
     "search": "reads the file, or everything below the folder",
     "select": "reads the files of this name or glob, below the folders that it searches",
     "object": "reads a path, or git's `revision:path`",

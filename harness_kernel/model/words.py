@@ -24,7 +24,8 @@ def is_known(text: str) -> bool:
 
 
 def readable(text: str) -> str:
-    return text.replace(UNKNOWN, "<unknown>").replace(SOME_NAME, "*")
+    text = text.replace(UNKNOWN, "<unknown>").replace(SOME_NAME, "*")
+    return text.encode(errors="backslashreplace").decode()  # JSON can hold a lone surrogate
 
 
 class Word(str):

@@ -6,6 +6,7 @@ from ..model.context import Context
 from ..model.effects import Run
 from ..model.rule import rule
 from ..model.verdict import Decision
+from . import sql
 from .verbs import Verb, VerbTable
 
 _DESTROYS = "destroys live resources"
@@ -36,12 +37,14 @@ IRREVERSIBLE = VerbTable(
     Verb("gh", "api", _DESTROYS, needs="method=delete"),
     Verb("gh", "pr merge", "merges past the branch's protection", needs="admin"),
     Verb("gh", "repo edit", "makes the repository public", needs="visibility=public"),
-    Verb("gh", "api", "makes the repository public", needs="field=private=false"),
-    Verb("gh", "api", "makes the repository public", needs="field=visibility=public"),
-    Verb("gh", "api", "makes the repository public", needs="raw-field=visibility=public"),
+    *(
+        Verb("gh", "api", "makes the repository public", needs=f"field={f} raw-field={f}")
+        for f in ("private=false", "visibility=public")
+    ),
     Verb("npm pnpm yarn bun", "publish|unpublish", _PUBLISHES),
     Verb("yarn", "npm publish", _PUBLISHES),
     Verb("cargo uv poetry pdm hatch flit", "publish", _PUBLISHES),
+    Verb("cargo", "+* publish", _PUBLISHES),
     Verb("twine", "upload", _PUBLISHES),
     Verb("gem", "push", _PUBLISHES),
     Verb("vercel", "", "deploys to production", needs="prod production target=production"),
@@ -57,25 +60,8 @@ IRREVERSIBLE = VerbTable(
     Verb("docker-compose podman-compose", "down", _VOLUMES, needs="volumes"),
 )
 
-_SQL_CLIENTS = "psql pgcli mysql mariadb sqlite3 duckdb sqlcmd clickhouse-client".split()
-_SQL_OPTIONS = ("command", "execute", "cmd", "query")
-_SQL_NOISE = re.compile(r"""'[^']*'?|"[^"]*"?|`[^`]*`?|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
-_SQL_LOSS = re.compile(
-    r"(?is)\s*(?:(DROP|TRUNCATE)\s|(DELETE)\s(?!.*\bWHERE\b)|ALTER\s.*\b(DROP)\s+COLUMN\b)"
-)
 _REDIS_CLIENTS = ("redis-cli", "valkey-cli")
 _REDIS_FLUSH = re.compile(r"(?im)^[ \t]*flush(?:all|db)\b")
-
-
-def _lossy_sql(run: Run) -> str | None:
-    texts: list[str] = [text for option in _SQL_OPTIONS for text in run.options.get(option, ())]
-    if run.program in ("sqlite3", "duckdb"):
-        texts += run.operands[1:]
-    for text in (*texts, run.stdin.text):
-        for statement in _SQL_NOISE.sub(" ", text).split(";"):
-            if loss := _SQL_LOSS.match(statement):
-                return "".join(loss.groups("")).upper()
-    return None
 
 
 @rule(
@@ -107,7 +93,7 @@ def _lossy_sql(run: Run) -> str | None:
 )
 def confirm_irreversible(run: Run, context: Context) -> str | None:
     """Destroying infrastructure, publishing a release, or wiping a database or a volume."""
-    if run.program in _SQL_CLIENTS and (statement := _lossy_sql(run)):
+    if run.program in sql.CLIENTS and (statement := sql.lossy_statement(run)):
         return f"This `{statement}` statement {_DROPS}."
     if run.program in _REDIS_CLIENTS and _REDIS_FLUSH.search(
         f"{' '.join(run.operands)}\n{run.stdin.text}"

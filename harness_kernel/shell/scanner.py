@@ -145,6 +145,7 @@ class Scanner(ABC):
         """Read what starts with a backslash, a quote, a backtick or a dollar sign."""
         character, start = self.peek(), self.position
         if character == "$":
+            self.budget.spend_steps(1)
             self._dollar(parts, quoted)
         elif character == "`":
             parts.append(self._backticks(quoted))

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("repo")
         (["git stash drop", "--unattended"], 1, "deny [D04"),
         (["touch a", "--role", "reviewer"], 1, "deny [R08"),
         (["--tool", "Write", "--args", '{"file_path": ".env"}'], 1, "deny [R02"),
+        (["--tool", "Read", "--args", '{"file_path": "\\ud800/.env"}'], 1, "ask [R09"),
         (["--tool", "Write", "--args", "[]", "--explain"], 1, "deny [MALFORMED"),
     ],
 )

@@ -37,6 +37,8 @@ OVERSIZE = {
     "evals": "eval " * 100 + "ls",
     "words": "echo" + " x" * 10_000,
     "braces": "echo " + "{a,b}" * 60,
+    "variables in one word": "echo " + "$a" * 500_000,
+    "open braces": "echo " + "{" * 1_000_000,
     "a sequence": "echo {1..999999999}",
     "a doubled variable": "x=ab;" + "x=$x$x;" * 60,
     "a doubled array": "x=(a);" + 'x+=("${x[@]}");' * 60,

@@ -68,6 +68,8 @@ def test_a_host_binds_the_built_in_rules(load):
         ("import nowhere", "failed to load (ModuleNotFoundError"),
         ("def (", "failed to load (SyntaxError"),
         ("raise SystemExit(0)", "failed to load (SystemExit"),
+        ("raise BaseException", "failed to load (BaseException"),
+        (hook("harness_programs", "return [hk.Program(3)]"), "describes 3 wrongly"),
         ("", "implements no hook"),
         (hook("harness_rule", "return []"), "did you mean 'harness_rules'?"),
         (hook("harness_rules", "return []", marker=""), "put @hk.hookimpl on it"),
@@ -93,7 +95,9 @@ def test_a_missing_plugin_is_a_config_error(load, name):
         load("", name)
 
 
-@pytest.mark.parametrize("body", ["1 / 0", "raise SystemExit", "return True", "return ''"])
+@pytest.mark.parametrize(
+    "body", ["1 / 0", "raise SystemExit", "raise GeneratorExit", "return True", "return ''"]
+)
 def test_a_rule_that_fails_denies_by_name(load, body):
     verdict = load(RULE.format(id="acme:x", body=body)).check_command("ls")
     assert (verdict.decision, verdict.code) == (hk.Decision.DENY, "INTERNAL")

@@ -32,6 +32,13 @@ RULE = '[[rules]]\nid = "team:x"\nreason = "No."\n'
             "deny R03",
         ),
         (f'{EXCEPTION}rule = "R03"\npath = ".env.test"', "cat .env.test", "ask R09", "ask R09"),
+        (
+            f'{EXCEPTION}rule = "R03"\npath = ".env.test"',
+            "touch $D/.env.test",
+            "deny R03",
+            "deny R03",
+        ),
+        ('protect.deny = ["./vendor"]', "touch vendor/a", "allow", "deny R03"),
         (f'{EXCEPTION}rule = "R03"\npath = "envlink"', "touch envlink", "deny R03", "deny R03"),
         (f'{EXCEPTION}rule = "R01"\ncommand = "sudo apt"', "sudo apt update", "deny R01", "allow"),
         (
@@ -78,6 +85,8 @@ def test_the_floor_can_admit_or_ask():
         ('hosts = ["claud"]', "hosts: there is no host 'claud'; did you mean 'claude'?"),
         ('decisions.R12 = "dney"', "decisions.R12: 'dney' is not allowed; did you mean 'deny'?"),
         ('decisions.R14 = "off"', "decisions.R14: there is no rule 'R14'"),
+        ('[decisions]\nR01 = "ask"\n"R01:no-sudo" = "off"', "R01:no-sudo is set twice"),
+        ('protect.branches = [""]', "protect.branches: an entry is empty"),
         ('requires = ">=99"\nfuture = 1', "upgrade it"),
         ('[[exceptions]]\nrule = "R03"\npath = "a"', "exceptions[0].reason: this key is required"),
         (f'{EXCEPTION}rule = "R03"', "exceptions[0]: an exception must be narrow"),

@@ -8,7 +8,9 @@ ACCEPTED = {"allow": {"allow", "warn"}, "stop": {"ask", "deny"}}
 
 
 @pytest.mark.parametrize(
-    "row", rows("cases.jsonl"), ids=lambda row: ascii(row.get("command") or row["tool"])[:60]
+    "row",
+    [*rows("cases.jsonl"), *rows("more-cases.jsonl")],
+    ids=lambda row: ascii(row.get("command") or row["tool"])[:60],
 )
 def test_a_labelled_call_gets_its_verdict(row):
     verdict = furnished(branch=row.get("branch", "feature")).check(

@@ -29,6 +29,7 @@ _LIKE_COMMANDS = {
     "ln -s": "os.symlink fs.symlink",
 }
 _COMMANDS = {name: command for command, names in _LIKE_COMMANDS.items() for name in names.split()}
+_LEADING_PARAMETERS = ("file", "path", "name", "args", "cmd", "command", "url", "src", "dst")
 _TWO_PATHS = ("mv", "cp", "cp -rT", "ln -s")
 
 #: Most scripts call none of these, and need no reading.
@@ -68,7 +69,8 @@ class _Script:
     def call(self, callee: Value, arguments: Value) -> Value:
         name = callee.name.replace("fs.promises.", "fs.").replace("fs-extra.", "fs.")
         name = name.removesuffix("Sync")
-        items = list(arguments.items) or list(arguments.fields.values())[:1]
+        named = [arguments.fields[key] for key in _LEADING_PARAMETERS if key in arguments.fields]
+        items = [*arguments.items, *named]
         if callee.owner and callee.owner.name == _PATH:
             name, items = name.removeprefix("pathlib."), [callee.owner, *arguments.items]
         elif name in _METHODS and callee.owner:
@@ -89,7 +91,8 @@ class _Script:
         if command == "rm" and any(option and option.name == "true" for option in options):
             command = "rm -r"
         paths = items[: 2 if command in _TWO_PATHS else 1]
-        if any(path.text.strip(UNKNOWN + "/") or path.text == "/" for path in paths):
+        literal = any(path.text.strip(UNKNOWN + "/") or path.text == "/" for path in paths)
+        if literal or command == "rm -r":
             words = (Word(text, self._span) for text in (*command.split(), "--"))
             self._run([*words, *map(self._word, paths)], self._call)
 
@@ -118,6 +121,15 @@ class _Script:
             call.walker.evaluate(code, call.state, call.frame, call.recorder, fork=True)
         self._call.frame.stdout.write("", *sink.stream().sources)
         return Value(sources=tuple(call.walker.ledger.effects[before:][-1:]))
+
+    def replace_process(self, items: Sequence[Value], arguments: Value) -> Value:
+        """`os.execv(path, argv)` and `os.execl(path, *argv)`."""
+        argv = items[1].items if items[1:] and items[1].items else items[1:]
+        return self.shell_out([Value(items=[items[0], *argv[1:]])], arguments)
+
+    def download(self, items: Sequence[Value], arguments: Value) -> None:
+        target = arguments.fields.get("filename") or (items[1] if items[1:] else Value())
+        self.write([target, self.fetch(items, arguments)], arguments)
 
     def execute(self, items: Sequence[Value], arguments: Value) -> None:
         if items[0].sources:
@@ -197,9 +209,11 @@ _METHODS = (".split", ".format")
 _HANDLERS: dict[str, Callable[[_Script, Sequence[Value], Value], Value | None]] = {
     name: handler
     for handler, names in {
-        _Script.shell_out: "os.system os.popen os.execvp pty.spawn subprocess.run subprocess.call "
+        _Script.shell_out: "os.system os.popen pty.spawn subprocess.run subprocess.call "
         "subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput "
         "subprocess.getstatusoutput child_process.exec child_process.execFile child_process.spawn",
+        _Script.replace_process: "os.execl os.execlp os.execv os.execvp os.execve os.execvpe",
+        _Script.download: "urllib.request.urlretrieve",
         _Script.execute: "exec eval",
         _Script.open: "open io.open os.open codecs.open Path.open fs.open",
         _Script.read: "Path.read_text Path.read_bytes fs.readFile fs.createReadStream",

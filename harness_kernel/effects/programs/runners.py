@@ -68,13 +68,14 @@ PROGRAMS = (
         {"exec": "command..."},
         style="gnu",
     ),
+    Program("parallel", "jobs,j,P= max-args,n,N= I= colsep= timeout= joblog=write", "shell..."),
     Program("script", "command,c=shell", style="gnu"),
     Program("nix-shell", "run,command=shell"),
     Program(
         "uv",
         "directory=chdir project= cache-dir= config-file= color=",
         subcommands=(
-            _runs("run", _UV_RUN),
+            Program("run", f"{_UV_RUN} script,s", "command...", language="python"),
             Program("tool", subcommands=(_runs("run", _UV_RUN),)),
         ),
     ),

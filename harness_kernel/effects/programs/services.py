@@ -39,7 +39,7 @@ PROGRAMS = (
     Program("vercel", "token,t= scope,S= target= cwd="),
     Program(
         "psql pgcli",
-        "command,c= file,f=read output,o=write dbname,d= host,h= port,p= username,U= set,v=",
+        "command,c= file,f=input output,o=write dbname,d= host,h= port,p= username,U= set,v=",
         style="gnu",
     ),
     Program("mysql mariadb", "execute,e= host,h= port,P= user,u= database,D= password,p=?"),
