@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from harness_kernel import ConfigError, Guard, floor_coverage
 from harness_kernel.guard.examples import example_faults
 from harness_kernel.guard.floor import hosts_in_use
 
+from .checks import Check
 from .project import folder_under_test, guard_for
 
 _NODE_ID = "harness-floor"
@@ -27,6 +29,13 @@ class FloorPlugin:
 
     def pytest_report_header(self) -> str:
         return f"harness: {self._guard.policy.source or 'no harness.toml, so the default policy'}"
+
+    def pytest_harness_checks(self, guard: Guard) -> Iterator[Check]:
+        for rule in guard.rules:
+            if rule.fires or rule.passes:
+                yield Check(f"rule[{rule.id}]", partial(example_faults, guard, rule))
+        for host in hosts_in_use(guard):
+            yield Check(f"host[{host}]", partial(floor_coverage, guard, [host]), host)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -44,18 +53,15 @@ class Floor(pytest.Collector):
         super().__init__(**keywords)
         self._guard = guard
 
-    def collect(self) -> Iterator[Check]:
-        guard = self._guard
-        for rule in guard.rules:
-            if rule.fires or rule.passes:
-                faults = partial(example_faults, guard, rule)
-                yield Check.from_parent(self, name=f"rule[{rule.id}]", faults=faults)
-        for host in hosts_in_use(guard):
-            gaps = partial(floor_coverage, guard, [host])
-            yield Check.from_parent(self, name=f"host[{host}]", faults=gaps)
+    def collect(self) -> Iterator[CheckItem]:
+        source = self._guard.policy.source
+        folder = source.parent if source else folder_under_test(self.config)
+        added = self.config.hook.pytest_harness_checks(guard=self._guard, folder=folder)
+        for check in chain.from_iterable(added):
+            yield CheckItem.from_parent(self, name=check.name, faults=check.faults)
 
 
-class Check(pytest.Item):
+class CheckItem(pytest.Item):
     """Passes when `faults` finds none."""
 
     def __init__(self, *, faults: Callable[[], Iterable[object]], **keywords: Any) -> None:

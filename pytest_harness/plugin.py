@@ -6,8 +6,19 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from . import checks
+
 if TYPE_CHECKING:
     from harness_kernel import Guard
+
+
+pytest_plugins = [
+    f"{__package__}.{name}" for name in ("agents", "claims", "decisions", "live", "plans", "triad")
+]
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(checks)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -10,8 +10,26 @@ from ..model.errors import HarnessError
 
 #: Each has a module of its name, with `configure(parser)` and `run(options)`.
 _COMMANDS = {
+    "init": "write a first harness.toml and harness.lock",
+    "gen": "write each host's hook config and skills",
+    "doctor": "check that each host's hook is installed and works",
     "preflight": "judge a command or a tool call without running it",
     "rules": "list the live rules, or show one",
+    "audit": "check that the guard is no weaker than harness.lock",
+    "replay": "judge recorded calls, to try a policy on past work",
+    "hook": "answer a host's hook; hosts run this",
+    "session": "show or set an agent session's role",
+    "log": "list the verdicts that were not allow",
+    "inbox": "pass messages between agent sessions",
+    "plans": "tally, check and mark the tasks of Plans.md",
+    "ask": "put a decision request to the human",
+    "prompt": "print a contract of the prompt pack",
+    "triad": "check that output types, prompts and call sites agree",
+    "run": "run a chain of agents",
+    "runs": "list, show and report on runs",
+    "render": "turn a profile into each host's managed settings",
+    "hosts": "list the hosts with their tiers and capabilities",
+    "claims": "flag wording that claims more support than a host has",
 }
 
 

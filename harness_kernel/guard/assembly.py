@@ -16,8 +16,8 @@ from ..model.policy import Exemption, Policy
 from ..model.program import Program
 from ..model.rule import Rule
 from ..model.verdict import Decision
+from ..ports.plugins import Plugin, load_plugins
 from ..rules import BUILT_IN
-from .plugins import Plugin, load_plugins, plugin_error
 
 _SHORT_ID = re.compile(r"[A-Z]\d\d(?=:)")
 
@@ -49,14 +49,14 @@ def assemble(policy: Policy) -> Assembly:
             raise policy.error(f"rules[{index}].id", f"{entry.id!r} is taken; choose another id")
         rules[entry.id] = declared_rule(entry, f"rules[{index}]", policy)
     for plugin in plugins:
-        for rule in plugin.rules:
-            _claim(policy, plugin, "rule", rule.id, taken=rule.id in rules)
+        for rule in plugin.results("harness_rules", Rule):
+            _claim(plugin, "rule", rule.id, taken=rule.id in rules)
             rules[rule.id] = rule
-        for host in plugin.hosts:
-            _claim(policy, plugin, "host", host.name, taken=host.name in hosts)
+        for host in plugin.results("harness_hosts", Host):
+            _claim(plugin, "host", host.name, taken=host.name in hosts)
             hosts[host.name] = host
-        for program in plugin.programs:
-            _check_program(policy, plugin, program, ProgramTable(programs))
+        for program in plugin.results("harness_programs", Program):
+            _check_program(plugin, program, ProgramTable(programs))
             programs.append(program)
     for name in policy.hosts:
         if name not in hosts:
@@ -94,23 +94,21 @@ def _rule_id(policy: Policy, key: str, name: str, ids: Iterable[str]) -> str:
     return names[name]
 
 
-def _claim(policy: Policy, plugin: Plugin, what: str, name: str, *, taken: bool) -> None:
+def _claim(plugin: Plugin, what: str, name: str, *, taken: bool) -> None:
     if taken:
         problem = f"redefines the {what} {name!r}; a plugin can only add, so choose another name"
-        raise plugin_error(policy, plugin.name, problem)
+        raise plugin.error(problem)
 
 
-def _check_program(policy: Policy, plugin: Plugin, program: Program, table: ProgramTable) -> None:
+def _check_program(plugin: Plugin, program: Program, table: ProgramTable) -> None:
     from ..effects.options import validate
 
     try:
         validate(program)
     except (ValueError, TypeError, AttributeError) as error:
-        raise plugin_error(
-            policy, plugin.name, f"describes {program.names!r} wrongly: {error}"
-        ) from None
+        raise plugin.error(f"describes {program.names!r} wrongly: {error}") from None
     for name in program.names.split():
-        _claim(policy, plugin, "program", name, taken=table.find(name)[1] is not None)
+        _claim(plugin, "program", name, taken=table.find(name)[1] is not None)
 
 
 def _check_exception(policy: Policy, key: str, exception: Exemption) -> None:

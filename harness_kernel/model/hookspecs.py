@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from ..contracts import Gate
+    from ..hosts.managed import Adapter
     from .host import Host
     from .program import Program
     from .rule import Rule
@@ -33,4 +35,16 @@ def harness_programs() -> list[Program]:
 @hookspec
 def harness_hosts() -> list[Host]:
     """Further hosts, with their tools."""
+    raise NotImplementedError
+
+
+@hookspec
+def harness_gates() -> list[Gate]:
+    """Further checks of what an agent claims."""
+    raise NotImplementedError
+
+
+@hookspec
+def harness_adapters() -> list[Adapter]:
+    """Renderers of further hosts' managed settings."""
     raise NotImplementedError

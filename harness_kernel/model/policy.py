@@ -36,6 +36,16 @@ class Floor:
 
 
 @frozen
+class Checks:
+    """What `pytest --harness-floor` checks besides the guard. Paths are globs from the policy."""
+
+    plans: tuple[str, ...] = ()
+    planning_contract: bool = False
+    triad: tuple[str, ...] = ()
+    claims: tuple[str, ...] = ()
+
+
+@frozen
 class Exemption:
     """An entry of `[[exceptions]]`. With both `path` and `command`, both must fit."""
 
@@ -71,6 +81,12 @@ class Policy:
     plugins: tuple[str, ...] = ()
     scratch: tuple[str, ...] = ()
     recursive_delete: Literal["allow", "ask", "deny"] = "allow"
+    #: Whether `harness gen` writes the prompt pack as skills, and wires up `harness inbox check`.
+    skills: bool = True
+    inbox: bool = False
+    #: The URL of a harness-mem daemon.
+    memory: str | None = None
+    checks: Checks = Checks()
     protect: Protect = Protect()
     floor: Floor = Floor()
     decisions: Mapping[str, Literal["deny", "ask", "warn", "off"]] = field(factory=dict, hash=False)

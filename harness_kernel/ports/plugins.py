@@ -3,35 +3,45 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..model.errors import ConfigError, suggest
-from ..model.host import Host
 from ..model.policy import Policy
-from ..model.program import Program
-from ..model.rule import Rule
+
+T = TypeVar("T")
 
 ENTRY_POINT_GROUP = "harness_kernel"
-_RESULTS = {"harness_rules": Rule, "harness_programs": Program, "harness_hosts": Host}
 
 
 class Plugin(NamedTuple):
     name: str
+    policy: Policy
     file: Path | None
-    rules: tuple[Rule, ...]
-    programs: tuple[Program, ...]
-    hosts: tuple[Host, ...]
+    hooks: Mapping[str, Callable[[], object]]
+
+    def results(self, hook: str, kind: type[T]) -> list[T]:
+        """What the plugin adds through a hook, checked for its type."""
+        with _blaming(self.policy, self.name, f"in {hook}"):
+            result = self.hooks.get(hook, list)()
+        if not isinstance(result, list | tuple) or not all(isinstance(r, kind) for r in result):
+            raise self.error(
+                f"returned {result!r:.80} from {hook}; return a list of {kind.__name__}"
+            )
+        return list(result)
+
+    def error(self, problem: str) -> ConfigError:
+        return _error(self.policy, self.name, problem)
 
 
 def load_plugins(policy: Policy) -> tuple[Plugin, ...]:
     return tuple(_load(name, policy) for name in dict.fromkeys(policy.plugins))
 
 
-def plugin_error(policy: Policy, name: str, problem: str) -> ConfigError:
+def _error(policy: Policy, name: str, problem: str) -> ConfigError:
     return policy.error("plugins", f"{name!r} {problem}")
 
 
@@ -43,7 +53,7 @@ def _blaming(policy: Policy, name: str, doing: str) -> Iterator[None]:
         raise
     except BaseException as error:
         problem = f"failed {doing} ({type(error).__name__}: {error}); mend it or remove it here"
-        raise plugin_error(policy, name, problem) from error
+        raise _error(policy, name, problem) from error
 
 
 def _load(name: str, policy: Policy) -> Plugin:
@@ -61,27 +71,22 @@ def _load(name: str, policy: Policy) -> Plugin:
     hooks = [hook for hook in dir(hookspecs) if hook.startswith("harness_")]
     marked = {caller.name: caller for caller in manager.get_hookcallers(plugin) or ()}
     for hook in sorted(marked.keys() - hooks):
-        raise plugin_error(policy, name, f"has the unknown hook {hook}; {suggest(hook, hooks)}")
+        raise _error(policy, name, f"has the unknown hook {hook}; {suggest(hook, hooks)}")
     for hook in hooks:
         if hasattr(plugin, hook) and hook not in marked:
-            raise plugin_error(policy, name, f"does not mark {hook}; put @hk.hookimpl on it")
+            raise _error(policy, name, f"does not mark {hook}; put @hk.hookimpl on it")
     if not marked:
-        raise plugin_error(policy, name, f"implements no hook; add one of {', '.join(hooks)}")
+        raise _error(policy, name, f"implements no hook; add one of {', '.join(hooks)}")
 
-    results: dict[str, list[Any]] = {hook: [] for hook in _RESULTS}
-    for hook, kind in _RESULTS.items():
-        for implementation in getattr(manager.hook, hook).get_hookimpls():
-            if implementation.wrapper or implementation.hookwrapper:
-                raise plugin_error(policy, name, f"wraps {hook}; a plugin can only add")
-            with _blaming(policy, name, f"in {hook}"):
-                result = implementation.function()
-            if not isinstance(result, list | tuple) or not all(isinstance(r, kind) for r in result):
-                expected = f"return a list of hk.{kind.__name__}"
-                raise plugin_error(policy, name, f"returned {result!r:.80} from {hook}; {expected}")
-            results[hook] += result
+    functions = {}
+    for hook, caller in marked.items():
+        first, *others = caller.get_hookimpls()
+        if others or first.wrapper or first.hookwrapper:
+            raise _error(policy, name, f"wraps or repeats {hook}; a plugin can only add")
+        functions[hook] = first.function
     module = plugin if isinstance(plugin, ModuleType) else sys.modules.get(plugin.__module__)
     file = getattr(module, "__file__", None)
-    return Plugin(name, Path(file).resolve() if file else None, *map(tuple, results.values()))
+    return Plugin(name, policy, Path(file).resolve() if file else None, functions)
 
 
 def _import(name: str, folder: Path) -> Any:

@@ -1,0 +1,1 @@
+"""Real agent CLIs, driven by a scripted model."""
