@@ -1,0 +1,32 @@
+import pytest
+import yaml
+
+from harness_kernel import UsageError, prompts
+
+SKILLS = ["plan", "release", "review", "work"]
+
+
+def test_four_contracts_are_skills_and_two_are_not():
+    assert list(prompts.skills()) == [f"harness-{name}" for name in SKILLS]
+    assert set(prompts.names()) == {*SKILLS, "scout", "fix"}
+
+
+@pytest.mark.parametrize("name", SKILLS)
+def test_a_skill_is_its_contract_under_the_front_matter_that_hosts_need(name):
+    before, front, body = prompts.skills()[f"harness-{name}"].split("---\n", 2)
+    fields = yaml.safe_load(front)
+    assert (before, list(fields)) == ("", ["name", "description"])
+    assert fields["name"] == f"harness-{name}"
+    assert 0 < len(fields["description"]) <= 1024
+    assert body.lstrip() == prompts.contract(name)
+
+
+@pytest.mark.parametrize("name", prompts.names())
+def test_a_contract_is_short_and_opens_with_its_name(name):
+    assert prompts.contract(name).startswith(f"# {name.title()}\n")
+    assert len(prompts.contract(name)) < 3000
+
+
+def test_an_unknown_contract_names_the_nearest():
+    with pytest.raises(UsageError, match="did you mean 'review'"):
+        prompts.contract("reveiw")
