@@ -1,0 +1,125 @@
+"""The state store: one SQLite file in `.harness/`.
+
+The hook imports this on every tool call, so it keeps to cheap parts of the standard library.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..model.errors import HarnessError
+from ..model.policy import POLICY_FILE
+
+FORMAT = 1
+FOLDER = ".harness"
+PATIENCE = 10.0
+
+#: Times are Unix seconds.
+_SCHEMA = """
+CREATE TABLE sessions (
+    host TEXT NOT NULL, id TEXT NOT NULL, seen REAL NOT NULL,
+    refusal TEXT, repeats INTEGER NOT NULL,
+    PRIMARY KEY (host, id)
+);
+CREATE TABLE verdicts (
+    time REAL NOT NULL, host TEXT NOT NULL, session TEXT, tool TEXT NOT NULL,
+    decision TEXT NOT NULL, rule TEXT, code TEXT, subject TEXT, enforced INTEGER NOT NULL
+)
+"""
+
+
+class StoreError(HarnessError):
+    """The state store cannot be used. The message names the file and the cause."""
+
+
+class StoreBusyError(StoreError):
+    """Another process held the store for longer than the caller would wait."""
+
+
+def find_root(folder: str | os.PathLike[str] = ".") -> Path:
+    """The folder whose store serves `folder`: that of the policy, or else of the checkout."""
+    start = Path(folder).resolve()
+    marks = (parent / name for name in (POLICY_FILE, ".git") for parent in (start, *start.parents))
+    return next((mark.parent for mark in marks if os.path.lexists(mark)), start)
+
+
+def state_folder(root: Path) -> Path:
+    """`.harness/`, made if need be, private to its owner and ignored by git."""
+    folder = root / FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if not (ignore := folder / ".gitignore").exists():
+        ignore.write_text("*\n")
+    return folder
+
+
+@contextmanager
+def transaction(
+    root: Path, *, write: bool = False, patience: float = PATIENCE
+) -> Iterator[sqlite3.Connection]:
+    """One transaction, committed unless the block raises. Reading a missing store makes no file."""
+    file = root / FOLDER / "state.db"
+    try:
+        if write:
+            state_folder(root)
+        place = file if write or file.exists() else ":memory:"
+        with closing(sqlite3.connect(place, timeout=0, isolation_level=None)) as store:
+            store.row_factory = sqlite3.Row
+            deadline = time.monotonic() + patience
+            while not _begin(store, file, write):
+                if time.monotonic() > deadline:
+                    raise StoreBusyError(f"{file}: another process keeps it locked; try again")
+                time.sleep(0.005)
+            yield store
+            store.commit()
+    except (sqlite3.Error, OSError) as error:
+        damaged = type(error) is sqlite3.DatabaseError
+        fix = "; move it away, and a new one will be started" if damaged else ""
+        raise StoreError(f"{file}: cannot use the state store: {error}{fix}") from None
+
+
+def insert(store: sqlite3.Connection, table: str, /, **row: object) -> int:
+    """Add a row, and return its rowid. The names are ours; only the values come from outside."""
+    marks = ", ".join("?" * len(row))
+    values = [storable(value) if isinstance(value, str) else value for value in row.values()]
+    added = store.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", values)
+    return added.lastrowid or 0
+
+
+def storable(text: str) -> str:
+    """JSON and file names can hold a lone surrogate, which SQLite refuses."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _begin(store: sqlite3.Connection, file: Path, write: bool) -> bool:
+    """False if the store is busy. SQLite's own timeout would restart for each statement."""
+    try:
+        if _format(store, file) == 0:
+            store.execute("PRAGMA journal_mode = WAL")
+            store.execute("PRAGMA synchronous = NORMAL")
+            store.execute("BEGIN IMMEDIATE")
+            if _format(store, file) == 0:  # nobody else came first
+                for statement in (*_SCHEMA.split(";"), f"PRAGMA user_version = {FORMAT}"):
+                    store.execute(statement)
+            store.commit()
+        store.execute("PRAGMA synchronous = NORMAL")
+        store.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        _format(store, file)  # a reader takes its snapshot here, and cannot be kept waiting later
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+        store.rollback()
+        return False
+    return True
+
+
+def _format(store: sqlite3.Connection, file: Path) -> int:
+    found: int = store.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise StoreError(
+            f"{file}: the store has format {found}, and this version reads format {FORMAT}; "
+            "upgrade harness-kernel"
+        )
+    return found
