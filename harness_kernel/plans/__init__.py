@@ -1,1 +1,7 @@
-"""plans"""
+"""Plans.md: its tasks, their tally and order, and the checks on a plan."""
+
+from .plan import Plan
+from .reader import load, parse
+from .tasks import Phase, PlanError, Problem, Status, Tally, Task
+
+__all__ = ["Phase", "Plan", "PlanError", "Problem", "Status", "Tally", "Task", "load", "parse"]

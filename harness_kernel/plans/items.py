@@ -1,0 +1,139 @@
+"""Checklist items and headings to tasks."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from . import markers
+from .markdown import Line, words
+from .markers import Marker
+from .tasks import CLOSED, Place, Status, Task
+
+ITEM = re.compile(
+    r"(?P<indent>\s*+)(?:[-*+•・\u2013]|\d{1,9}[.)])"
+    r"(?:\s*+\\?\[(?P<box>[^\w\]]?|[xX]| ?[xX] ?| +)\\?\](?!\()\s*|\s+)"
+)
+_LABEL = re.compile(r"[\s>*_+-]*+(?P<label>[^:`]{1,30}):[*_]*+\s*+")
+_LABELS = {
+    **dict.fromkeys(("マーカー", "marker", "status", "状態", "ステータス"), "status"),
+    **dict.fromkeys(("dod", "definition of done", "done when", "acceptance", "完了条件"), "dod"),
+    **dict.fromkeys(("acceptance criteria", "受入条件", "受け入れ条件"), "dod"),
+    **dict.fromkeys(("depends", "depends on", "dependencies", "依存"), "depends"),
+    **dict.fromkeys(("priority", "優先度"), "priority"),
+    **dict.fromkeys(("purpose", "目的"), "purpose"),
+}
+_DEPENDS = re.compile(
+    r"(?i)(?<![a-z])(?:depends(?: on)?|依存) ?: ?"
+    r"((?:phase |issue )?[^\s`,()\[\]]++(?:\s*+,\s*+(?:phase |issue )?[^\s`,()\[\]]++)*+)"
+)
+_DOD = re.compile(r"(?i)(?<![a-z])(?:dod|完了条件) ?:\s*([^`]+)")
+_WORD_NEXT = re.compile(r"[`*_]*\s*(?!depends|依存|dod|完了条件)[^\W\d_]", re.IGNORECASE)
+_REASON_NEXT = re.compile(r"[`*]|\s*:|\s*\([^()]{0,500}\)\s*$")
+_WRAPPING = "`*_"
+
+
+def labelled(line: Line) -> tuple[str, int] | None:
+    """For `- DoD: it builds`, the field `dod` and the column of its value."""
+    found = _LABEL.match(line.text)
+    field = found and _LABELS.get(words(found["label"]))
+    return (field, found.end()) if found and field else None
+
+
+def own_marker(text: str, box: Status | None = None) -> Marker | None:
+    """The marker that gives a title its status, as against one that the title talks about."""
+    found = [m for m in markers.markers(text) if not m.bare or _REASON_NEXT.match(text, m.end)]
+    if found and found[0] == markers.opening_marker(text):
+        return found[0]
+    apart = (marker for marker in found if not _WORD_NEXT.match(text, marker.end))
+    agreeing = (marker for marker in found if box and (marker.status in CLOSED) == (box in CLOSED))
+    return next(apart, None) or next(agreeing, None)
+
+
+def read_item(line: Line, item: re.Match[str]) -> Task | None:
+    """The task of a list item that has a box, or a marker and a title."""
+    text, box = line.text[item.end() :], item["box"]
+    if box is None:
+        marker = own_marker(text)
+        if not marker or marker.bare or len(list(markers.markers(text))) > 1:
+            return None
+        task = titled(line, item.end(), marker)
+        return task if words(task.description) else None
+    by_box = markers.BOXES.get(box.strip().lower(), Status.UNKNOWN)
+    end = len(text.rstrip())
+    task = titled(line, item.end(), own_marker(text, by_box) or Marker(by_box, end, end))
+    return evolve(task, place=evolve(task._place, box=item.start("box")))
+
+
+def has_marker(task: Task) -> bool:
+    start, end = task._place.marker or (0, 0)
+    return start < end
+
+
+def titled(line: Line, start: int, marker: Marker) -> Task:
+    """The task whose title begins at a column. The marker's columns count from there."""
+    raw, text = line.raw[start:], line.text[start:].rstrip()
+    before, after = len(text[: marker.start].rstrip(_WRAPPING)), marker.end
+    if marker.start == marker.end:
+        before = marker.start
+    after += len(text[after:]) - len(text[after:].lstrip(_WRAPPING))
+    leads = not words(text[:before])
+    first, last = (after, len(text)) if leads else (0, before)
+    id = markers.leading_id(text[first:last])
+    description = raw[first:last]
+    if id:
+        kept_tags = "".join(f"[{tag}] " for tag in markers.tags(id[0][: id.start("id")]))
+        description = kept_tags + description[id.end() :].lstrip()
+    depends, dod = _DEPENDS.search(text), _DOD.search(text)
+    return Task(
+        id=id["id"] if id else f"L{line.number}",
+        description=description.strip(),
+        status=marker.status,
+        line=line.number,
+        raw=line.raw,
+        dod=raw[slice(*dod.span(1))].strip() if dod else "",
+        depends=depends[1] if depends and not markers.is_nothing(depends[1]) else "",
+        note="" if leads else raw[after : len(text)].strip(),
+        commits=markers.commits(text[after:]),
+        tags=markers.tags(text),
+        place=Place(line.number, (start + marker.start, start + marker.end)),
+    )
+
+
+def with_details(task: Task, details: Iterable[Line]) -> Task:
+    """The task with what the lines beneath it say. Its unmarked boxes stand in for a DoD."""
+    fields: dict[str, list[str]] = {"dod": [], "depends": [], "priority": []}
+    awaited = None
+    for line in details:
+        item = ITEM.match(line.text)
+        if label := labelled(line):
+            field, start = label
+            value = line.raw[start : len(line.text.rstrip())]
+            awaited = None if value else field
+            if field == "status" and not has_marker(task) and value:
+                task = _with_status(task, line, start)
+            elif not markers.is_nothing(value):
+                fields.get(field, []).append(value)
+        elif item and (awaited or item["box"] is not None):
+            fields.get(awaited or "dod", []).append(line.raw[item.end() :].strip())
+    return evolve(
+        task,
+        dod=task.dod or "; ".join(fields["dod"]),
+        depends=task.depends or ", ".join(fields["depends"]),
+        priority=task.priority or "".join(fields["priority"][:1]),
+    )
+
+
+def _with_status(task: Task, line: Line, start: int) -> Task:
+    text = line.text[start:].rstrip()
+    marker = markers.cell_status(text)
+    if marker.status is Status.UNKNOWN and not markers.opening_marker(text):
+        return task
+    same_line = Place(line.number, (start + marker.start, start + marker.end), task._place.box)
+    return evolve(
+        task,
+        status=marker.status,
+        note=line.raw[start + marker.end :].lstrip(_WRAPPING).strip(),
+        commits=markers.commits(text[marker.end :]),
+        place=same_line,
+    )

@@ -1,0 +1,114 @@
+"""What a plan is made of."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+
+from attrs import field, frozen
+
+from ..model.errors import HarnessError
+
+
+class PlanError(HarnessError):
+    """A plan cannot be read or changed. The message names the file and the cause."""
+
+
+class Status(StrEnum):
+    REQUESTED = "requested"
+    TODO = "todo"
+    WIP = "wip"
+    DONE = "done"
+    APPROVED = "approved"
+    BLOCKED = "blocked"
+    WITHDRAWN = "withdrawn"
+    UNKNOWN = "unknown"
+
+
+FINISHED = frozenset({Status.DONE, Status.APPROVED})
+#: Nothing waits for a task in one of these.
+CLOSED = FINISHED | {Status.WITHDRAWN}
+NOT_STARTED = frozenset({Status.REQUESTED, Status.TODO})
+
+
+@frozen
+class Place:
+    """Where a task's status is written, for `mark`. The spans are columns of the line."""
+
+    line: int
+    #: Empty where a marker could go, and None if the row is too damaged to say.
+    marker: tuple[int, int] | None
+    box: int | None = None
+
+
+@frozen
+class Task:
+    """A table row, a checklist item or a heading. One that has no id is `L` and its line number."""
+
+    id: str
+    description: str
+    status: Status
+    line: int
+    #: The row as the file has it.
+    raw: str
+    #: The short name, where a table has one besides the id and the description.
+    title: str = ""
+    dod: str = ""
+    #: As written. `Plan.dependencies` gives the tasks that it means.
+    depends: str = ""
+    #: What follows the marker, and the commit hashes in that.
+    note: str = ""
+    commits: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    priority: str = ""
+    #: The title of its phase, and the wave that the plan puts it in.
+    phase: str = ""
+    wave: int | None = None
+    _place: Place = field(default=Place(0, None), eq=False, repr=False)
+
+
+@frozen
+class Problem:
+    line: int
+    kind: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message} [{self.kind}]"
+
+
+@frozen
+class Tally:
+    """Rows by status. `total` is the sum of the rest."""
+
+    total: int = 0
+    requested: int = 0
+    todo: int = 0
+    wip: int = 0
+    done: int = 0
+    approved: int = 0
+    blocked: int = 0
+    withdrawn: int = 0
+    unknown: int = 0
+
+
+def count(tasks: Iterable[Task]) -> Tally:
+    counts = Counter(task.status.value for task in tasks)
+    return Tally(total=counts.total(), **counts)
+
+
+@frozen
+class Phase:
+    """The tasks under one phase heading or, outside any phase, under one other heading."""
+
+    #: `5a` for "Phase 5a: Billing". Empty for a heading that is not a phase's.
+    id: str
+    title: str
+    line: int
+    tasks: tuple[Task, ...]
+    #: The heading's own marker. It is often stale, so no tally counts it.
+    status: Status | None = None
+    tags: tuple[str, ...] = ()
+    purpose: str = ""
+
+    def tally(self) -> Tally:
+        return count(self.tasks)
