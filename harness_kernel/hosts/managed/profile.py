@@ -1,0 +1,147 @@
+"""A fleet's profile: what a platform team wants of every agent host, in no host's own words."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, get_args
+
+import attrs
+from attrs import field, frozen
+
+from ...model.documents import parse_toml, read_text, structure
+from ...model.errors import ConfigError
+
+System = Literal["linux", "macos", "windows"]
+SYSTEMS: tuple[System, ...] = get_args(System)
+MAX_CHARACTERS = 1_000_000
+
+
+@frozen
+class HostProfile:
+    """`[hosts.NAME]`: what has no meaning across hosts."""
+
+    version: str | None = None
+    model: str | None = None
+    allowed_models: tuple[str, ...] = ()
+    overrides: Mapping[str, Any] = field(factory=dict, hash=False)
+
+
+@frozen
+class Permissions:
+    """The rules are in Claude Code's `Tool(pattern)` syntax."""
+
+    mode: Literal["default", "acceptEdits", "plan", "auto"] | None = None
+    allow: tuple[str, ...] = ()
+    ask: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    disable_bypass: bool = False
+    sandbox: Literal["workspace-write", "read-only"] | None = None
+
+
+@frozen
+class Server:
+    """An MCP server, with either a URL or a command."""
+
+    url: str | None = None
+    command: tuple[str, ...] = ()
+    headers: Mapping[str, str] = field(factory=dict, hash=False)
+    #: The environment variable that holds its bearer token.
+    token_env: str | None = None
+
+    def headers_with_token(self, reference: str) -> dict[str, str]:
+        """`reference` is how the host spells an environment variable, such as `${%s}`."""
+        token = {"Authorization": f"Bearer {reference % self.token_env}"} if self.token_env else {}
+        return {**self.headers, **token}
+
+
+@frozen
+class Mcp:
+    managed_only: bool = False
+    denied: tuple[str, ...] = ()
+    servers: Mapping[str, Server] = field(factory=dict, hash=False)
+
+
+@frozen
+class Hooks:
+    guard: bool = True
+    #: Where `harness` is installed on each system, if `PATH` is not to decide.
+    program: Mapping[System, str] = field(factory=dict, hash=False)
+    managed_only: bool = False
+
+
+@frozen
+class Gateway:
+    url: str | None = None
+    key_env: str | None = None
+    key_command: str | None = None
+    headers: Mapping[str, str] = field(factory=dict, hash=False)
+
+    @property
+    def root(self) -> str | None:
+        """The URL without `/v1`, which some hosts add and others must be given."""
+        return self.url and self.url.rstrip("/").removesuffix("/v1")
+
+
+@frozen
+class Telemetry:
+    endpoint: str | None = None
+    protocol: Literal["http/protobuf", "grpc"] = "http/protobuf"
+    log_prompts: bool = False
+    attributes: Mapping[str, str] = field(factory=dict, hash=False)
+
+
+@frozen
+class Profile:
+    """A frozen mirror of a profile's TOML. The default installs the guard and nothing else."""
+
+    instructions: str | None = None
+    permissions: Permissions = Permissions()
+    mcp: Mcp = Mcp()
+    hooks: Hooks = Hooks()
+    gateway: Gateway = Gateway()
+    telemetry: Telemetry = Telemetry()
+    hosts: Mapping[str, HostProfile] = field(factory=dict, hash=False)
+    #: What messages call it.
+    name: str = field(default="profile", eq=False, metadata={"key": False})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Profile:
+        """Read a profile's file, or raise `ConfigError`."""
+        return cls.parse(read_text(path), name=str(path))
+
+    @classmethod
+    def parse(cls, text: str, *, name: str = "profile") -> Profile:
+        """Read a profile from TOML text, or raise `ConfigError`."""
+        if len(text) > MAX_CHARACTERS:
+            raise ConfigError(f"{name}: longer than {MAX_CHARACTERS:,} characters; shorten it")
+        return cls.from_data(parse_toml(text, name), name=name)
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any], *, name: str = "profile") -> Profile:
+        """Build a profile from the tables of a TOML document, or raise `ConfigError`."""
+        from .validation import validate
+
+        profile = attrs.evolve(structure(data, cls, name), name=name)
+        validate(profile)
+        return profile
+
+    def error(self, *faults: tuple[str, str]) -> ConfigError:
+        return ConfigError("\n".join(f"{self.name}: {key}: {problem}" for key, problem in faults))
+
+
+def fields_for(profile: Profile, host: str) -> dict[str, Any]:
+    """The fields that bear on a host, by name. Those of its own table have no prefix."""
+
+    def named(table: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        for name, value in attrs.asdict(table, recurse=False).items():
+            if attrs.has(type(value)):
+                yield from named(value, f"{name}.")
+            elif name not in ("hosts", "name"):
+                yield prefix + name, value
+
+    return dict([*named(profile.hosts.get(host, HostProfile())), *named(profile)])
+
+
+#: The names in which an adapter states its capabilities.
+FIELDS = tuple(fields_for(Profile(), ""))
