@@ -11,7 +11,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -26,7 +26,9 @@ from ..ports.store import (
     FOLDER,
     StoreBusyError,
     StoreError,
+    file_errors,
     insert,
+    moment,
     state_folder,
     storable,
     transaction,
@@ -74,9 +76,9 @@ def assign(root: Path, session: str, role: Role | None, unattended: bool) -> Non
     They decide verdicts, so they are kept as the names of empty files beside the database:
     a name cannot be locked, and has no content to damage.
     """
-    if not re.fullmatch(_SESSION_ID, session):
-        raise UsageError(f"{session!r:.80} is not a session's id; see `harness session list`")
-    with transaction(root, write=True):  # one writer at a time, and none in a newer format
+    check_id(session)
+    # The transaction lets in one writer at a time, and none if the format is newer.
+    with transaction(root, write=True), file_errors():
         folder = state_folder(root) / "sessions" / session
         folder.mkdir(parents=True, exist_ok=True)
         wanted = {mark for mark in (role, unattended and _UNATTENDED) if mark}
@@ -84,6 +86,11 @@ def assign(root: Path, session: str, role: Role | None, unattended: bool) -> Non
             (folder / mark).touch()
         for mark in {*ROLES, _UNATTENDED} - wanted:
             (folder / mark).unlink(missing_ok=True)
+
+
+def check_id(session: str) -> None:
+    if not re.fullmatch(_SESSION_ID, session):
+        raise UsageError(f"{session!r:.80} is not a session's id; see `harness session list`")
 
 
 def record(
@@ -112,18 +119,18 @@ def last_verdicts(root: Path) -> Mapping[str, datetime]:
     """When each host's hook last gave a verdict. Empty if the store cannot be read."""
     with suppress(StoreError), transaction(root, patience=_HOOK_PATIENCE) as store:
         rows = store.execute("SELECT host, max(seen) FROM sessions GROUP BY host")
-        return {host: datetime.fromtimestamp(seen, UTC) for host, seen in rows}
+        return {host: moment(seen) for host, seen in rows}
     return {}
 
 
 def known_sessions(root: Path) -> list[dict[str, Any]]:
     """The sessions that a hook has seen or that have a setting, the latest first."""
     with transaction(root) as store:
-        rows = store.execute("SELECT id, host, seen, repeats FROM sessions ORDER BY seen DESC")
-        sessions = [dict(row) for row in rows if row["id"]]
-    assigned = {mark.parent.name for mark in (root / FOLDER).glob("sessions/*/*")}
+        rows = store.execute("SELECT id, host, seen FROM sessions ORDER BY seen DESC")
+        sessions = [{**row, "seen": moment(row["seen"])} for row in rows if row["id"]]
+    assigned = {folder.name for folder in (root / FOLDER).glob("sessions/*/")}
     for id in sorted(assigned - {session["id"] for session in sessions}):
-        sessions.append({"id": id, "host": None, "seen": None, "repeats": 0})
+        sessions.append({"id": id, "host": None, "seen": None})
     for session in sessions:
         session["role"], session["unattended"] = circumstances(root, session["id"], {})
     return sessions
@@ -131,14 +138,14 @@ def known_sessions(root: Path) -> list[dict[str, Any]]:
 
 def logged(root: Path) -> list[dict[str, Any]]:
     """The verdicts that were not allow, the oldest first."""
-    with transaction(root) as store:
+    with transaction(root) as store, file_errors():
         entries = [dict(row) for row in store.execute("SELECT * FROM verdicts")]
         if (overflow := root / FOLDER / _OVERFLOW).exists():
             for line in overflow.read_bytes().splitlines():
                 with suppress(ValueError):  # cut short by a crash
                     entries.append(json.loads(line))
     entries.sort(key=lambda entry: entry["time"])
-    return [{**entry, "enforced": bool(entry["enforced"])} for entry in entries]
+    return [{**e, "time": moment(e["time"]), "enforced": bool(e["enforced"])} for e in entries]
 
 
 def _variable(environ: Mapping[str, str], name: str, choices: Mapping[str, Any]) -> Any:

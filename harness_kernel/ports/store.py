@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..model.errors import HarnessError
@@ -27,6 +28,13 @@ CREATE TABLE sessions (
 CREATE TABLE verdicts (
     time REAL NOT NULL, host TEXT NOT NULL, session TEXT, tool TEXT NOT NULL,
     decision TEXT NOT NULL, rule TEXT, code TEXT, subject TEXT, enforced INTEGER NOT NULL
+);
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, sender TEXT, recipient TEXT, text TEXT NOT NULL
+);
+CREATE TABLE deliveries (
+    message INTEGER NOT NULL REFERENCES messages, session TEXT NOT NULL, time REAL NOT NULL,
+    PRIMARY KEY (message, session)
 )
 """
 
@@ -56,15 +64,27 @@ def state_folder(root: Path) -> Path:
 
 
 @contextmanager
+def file_errors() -> Iterator[None]:
+    """For work on the files in `.harness/`."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"{error.filename}: cannot use the state store: {error.strerror}"
+        ) from None
+
+
+@contextmanager
 def transaction(
     root: Path, *, write: bool = False, patience: float = PATIENCE
 ) -> Iterator[sqlite3.Connection]:
     """One transaction, committed unless the block raises. Reading a missing store makes no file."""
     file = root / FOLDER / "state.db"
-    try:
+    with file_errors():
         if write:
             state_folder(root)
         place = file if write or file.exists() else ":memory:"
+    try:
         with closing(sqlite3.connect(place, timeout=0, isolation_level=None)) as store:
             store.row_factory = sqlite3.Row
             deadline = time.monotonic() + patience
@@ -74,7 +94,7 @@ def transaction(
                 time.sleep(0.005)
             yield store
             store.commit()
-    except (sqlite3.Error, OSError) as error:
+    except sqlite3.Error as error:
         damaged = type(error) is sqlite3.DatabaseError
         fix = "; move it away, and a new one will be started" if damaged else ""
         raise StoreError(f"{file}: cannot use the state store: {error}{fix}") from None
@@ -86,6 +106,10 @@ def insert(store: sqlite3.Connection, table: str, /, **row: object) -> int:
     values = [storable(value) if isinstance(value, str) else value for value in row.values()]
     added = store.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", values)
     return added.lastrowid or 0
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def storable(text: str) -> str:

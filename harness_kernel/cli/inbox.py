@@ -1,0 +1,55 @@
+"""`harness inbox`"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import attrs
+
+from ..hosts import inbox
+from ..model.errors import UsageError
+from .state import Verbs, print_rows, root_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    verbs = Verbs(parser)
+    send = verbs.add("send", "leave a message for another agent session")
+    send.add_argument("text", metavar="TEXT", help="the message, or - to read it from stdin")
+    send.add_argument("--to", metavar="ID", help="one session; by default, every other one")
+    send.add_argument("--from", dest="session", metavar="ID", help="by default, this session")
+    check = verbs.add("check", "take a session's waiting messages")
+    check.add_argument("--session", metavar="ID", help="by default, this session")
+
+
+def run(options: argparse.Namespace) -> int:
+    root, session = root_of(options), options.session or inbox.own_session(os.environ)
+    (_send if options.verb == "send" else _check)(options, root, session)
+    return 0
+
+
+def _send(options: argparse.Namespace, root: Path, session: str | None) -> None:
+    text = _stdin() if options.text == "-" else options.text
+    id = inbox.send(root, text, sender=session, to=options.to)
+    if options.json:
+        print_rows(options, {"id": id, "sender": session, "to": options.to})
+    else:
+        print(f"Message {id} waits for {options.to or 'every other session'}.")
+
+
+def _check(options: argparse.Namespace, root: Path, session: str | None) -> None:
+    if session is None:
+        raise UsageError("say whose inbox with --session ID; see `harness session list`")
+    with inbox.delivery(root, session) as messages:
+        if messages and not options.json:
+            print(inbox.framed(messages))
+        else:
+            print_rows(options, [attrs.asdict(each) for each in messages], empty="No messages.")
+        sys.stdout.flush()  # a message that could not be shown still waits
+
+
+def _stdin() -> str:
+    try:
+        return sys.stdin.buffer.read(1024 * 1024).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError("the message is not UTF-8 text") from None

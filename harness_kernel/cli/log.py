@@ -1,0 +1,42 @@
+"""`harness log`"""
+
+import argparse
+
+from ..hosts.sessions import logged
+from .state import add_store_options, count, print_rows, root_of
+
+_FILTERS = ("host", "session", "decision")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", help="only this host's")
+    parser.add_argument("--session", metavar="ID", help="only this session's")
+    parser.add_argument("--decision", choices=("warn", "ask", "deny"), help="only these")
+    parser.add_argument("--last", type=count, metavar="N", help="only the latest N")
+    add_store_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    wanted = {key: value for key in _FILTERS if (value := getattr(options, key))}
+    entries = [entry for entry in logged(root_of(options)) if wanted.items() <= entry.items()]
+    entries = entries[-(options.last or 0) :]
+    rows = (
+        entries
+        if options.json
+        else [
+            {
+                "time": entry["time"],
+                "host": entry["host"],
+                "session": entry["session"] and entry["session"][-8:],
+                "decision": entry["decision"]
+                if entry["enforced"]
+                else f"would {entry['decision']}",
+                "rule": entry["rule"] or entry["code"],
+                "tool": entry["tool"],
+                "subject": entry["subject"],
+            }
+            for entry in entries
+        ]
+    )
+    print_rows(options, rows, empty="No verdicts to show.")
+    return 0
