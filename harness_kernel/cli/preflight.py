@@ -4,6 +4,7 @@ import argparse
 import json
 from typing import get_args
 
+from ..dialects.payloads import text_at
 from ..guard.report import as_data, explain
 from ..model.context import Role
 from ..model.errors import UsageError
@@ -38,8 +39,8 @@ def run(options: argparse.Namespace) -> int:
         except (ValueError, RecursionError) as error:
             raise UsageError(f"--args is not JSON: {error}") from None
         verdict = guard.check(options.tool, args, **keywords)
-        tool = guard.hosts[options.host].tools.get(options.tool)
-        command = args.get(tool.command) if tool and verdict.effects else None
+        tool = guard.hosts[options.host].tool(options.tool)
+        command = text_at(args, tool.command) if tool and tool.command else None
     if options.json:
         print_json(as_data(verdict))
     elif options.explain:

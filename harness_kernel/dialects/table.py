@@ -7,17 +7,49 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from ..model.errors import UsageError, suggest
 from ..model.host import Host, Tool
+from .protocol import About, Hook, Obeys, Payload, Protocol, Replies
+
+_PROTOCOL = {"about": About, "payload": Payload, "replies": Replies, "hook": Hook, "obeys": Obeys}
+
+
+@cache
+def rows() -> Mapping[str, Mapping[str, Any]]:
+    return tomllib.loads(Path(__file__).with_name("hosts.toml").read_text("utf-8"))
 
 
 @cache
 def built_in_hosts() -> Mapping[str, Host]:
-    rows = tomllib.loads(Path(__file__).with_name("hosts.toml").read_text("utf-8"))
-    return MappingProxyType({name: _host(name, row) for name, row in rows.items()})
+    return MappingProxyType({name: _host(name, rows()[name]) for name in protocols()})
 
 
-def _host(name: str, row: dict[str, Any]) -> Host:
-    tools = {tool: Tool(**keys) for tool, keys in row.pop("tools", {}).items()}
-    for kind, names in row.pop("plain_tools", {}).items():
-        tools |= dict.fromkeys(names, Tool(kind))
-    return Host(name, MappingProxyType(tools), **{key: tuple(value) for key, value in row.items()})
+@cache
+def protocols() -> Mapping[str, Protocol]:
+    return {
+        name: Protocol(
+            name, **{key: cls(**row[key]) for key, cls in _PROTOCOL.items() if key in row}
+        )
+        for name, row in rows().items()
+        if "payload" in row
+    }
+
+
+def protocol(host: str) -> Protocol:
+    if host not in protocols():
+        raise UsageError(f"there is no host {host!r}; {suggest(host, protocols())}")
+    return protocols()[host]
+
+
+def _host(name: str, row: Mapping[str, Any]) -> Host:
+    tools: dict[str, Tool] = {}
+    for names, keys in row["tools"].items():
+        tools |= dict.fromkeys(names.split(), Tool(**keys))
+    for kind, names in row["plain_tools"].items():
+        tools |= dict.fromkeys(names.split(), Tool(kind))
+    fields: dict[str, Any] = {"mcp": row["mcp"]} if "mcp" in row else {}
+    fields |= {
+        key: tuple(row.get(key, "").split()) for key in ("required", "namespaces", "programs")
+    }
+    fields |= {key: tuple(row.get(key, "").splitlines()) for key in ("settings", "unguarded")}
+    return Host(name, MappingProxyType(tools), **fields)

@@ -144,8 +144,20 @@ def _run_git(call: Invocation, name: str, program: Program, run: Runner) -> list
     return git.run_git(call, program, perform)
 
 
+def _run_patch(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
+    from .patches import record_patch
+
+    call.record_run(name)
+    patch = interpreters.joined(call.argv[1:], "\n") if call.argv[1:] else call.frame.stdin
+    recorder = call.recorder
+    recorder.by_tool = True
+    record_patch(patch, recorder)
+    return [call.state]
+
+
 _OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, Runner], list[State]]] = {
     "find": finders.run_find,
     "xargs": finders.run_xargs,
     "git": _run_git,
+    "apply_patch applypatch": _run_patch,
 }

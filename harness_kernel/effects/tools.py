@@ -2,60 +2,72 @@
 
 from __future__ import annotations
 
+import re
+import shlex
 from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any
 
-from ..model.call import ToolCall
-from ..model.effects import Effect
+from ..model.call import ToolCall, values_at
+from ..model.effects import Opaque
 from ..model.errors import MalformedError, OversizeError
 from ..model.host import Tool
-from ..model.limits import MAX_COMMAND_BYTES
+from ..model.limits import MAX_COMMAND_BYTES, check_word_count
 from ..model.paths import expand_home
-from ..model.words import UNKNOWN, Stream, Word
-from ..model.workspace import Workspace
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
 from .ledger import Ledger, Recorder
 from .programs import ProgramTable
 
+#: A patch holds whole files, so it may be longer than a command.
+_MAX_PATCH_BYTES = 16 * MAX_COMMAND_BYTES
 
-def effects_of(
-    call: ToolCall, tool: Tool, cwd: str, workspace: Workspace, programs: ProgramTable
-) -> tuple[Effect, ...]:
-    """All that the call would do. Raises `MalformedError` or `OversizeError`."""
-    if not isinstance(call.args, Mapping):
+
+def record_call(
+    call: ToolCall, tool: Tool, cwd: str, ledger: Ledger, programs: ProgramTable
+) -> None:
+    """Record all that the call would do. Raises `MalformedError` or `OversizeError`."""
+    if isinstance(call.args, str) and (tool.patch or tool.kind == "code"):
+        call = ToolCall(call.tool, {(tool.patch or "code").partition("|")[0]: call.args})
+    if not isinstance(call.args, dict | Mapping):
         raise MalformedError(f"the arguments of {call.tool} must be an object")
-    ledger = Ledger(workspace)
     recorder = Recorder(ledger, cwd, by_tool=True)
+    if tool.folder:
+        for folder in _paths(call, tool.folder, ledger)[:1]:
+            recorder.cwd = recorder.resolve(folder)[0]
+    fetches = tool.url and _fetch(call, tool.url, recorder, required=tool.kind == "net")
+    if tool.patch and (
+        patches := _texts(call, tool.patch, _MAX_PATCH_BYTES, required=tool.kind == "patch")
+    ):
+        _patch(call, patches, recorder)
+        if not (tool.path and _texts(call, tool.path)):
+            return
+    if tool.command and tool.kind in ("shell", "stdin"):
+        _run(call, tool, recorder, programs, required=tool.kind == "shell" and not fetches)
+    elif tool.path:
+        _touch_files(call, tool, recorder)
 
-    def path(key: str | None, *, required: bool = False) -> Word:
-        return Word(expand_home(_argument(call, key, required=required), workspace.home))
 
-    if folder := path(tool.folder):
-        recorder.cwd = recorder.resolve(folder)[0]
-    if url := _argument(call, tool.url, required=tool.kind == "net"):
-        recorder.fetch(Word(url))
-    if tool.kind == "shell":
-        command = _argument(call, tool.command, required=not url, may_be_empty=True)
+def _run(
+    call: ToolCall, tool: Tool, recorder: Recorder, programs: ProgramTable, *, required: bool
+) -> None:
+    given = list(values_at(call.args, tool.command or ""))
+    if required and not given:
+        raise _missing(call, tool.command)
+    effects, start = recorder.ledger.effects, len(recorder.ledger.effects)
+    for value, key in given:
+        words = _checked(call, value, key)
+        command = shlex.join(words) if isinstance(value, list) else words[0]
+        if tool.kind == "stdin":
+            command = command.replace("{enter}", "\n").replace("\r", "\n")
         _reader(tool.language)(command, recorder, programs)
-    elif tool.kind == "write":
-        recorder.write(path(tool.path, required=True), Stream())
-    elif tool.kind == "delete":
-        target = path(tool.path, required=True)
-        recorder.delete(target, recursive=recorder.resolve(target)[1] == "folder")
-    elif tool.kind == "read":
-        recorder.read(path(tool.path, required=True), shown=True)
-    elif tool.kind == "search":
-        from .operands import selection
-
-        recorder.read(path(tool.path) or Word("."), recursive=True, shown=True)
-        if (glob := _argument(call, tool.glob)) and not glob.startswith("!"):
-            recorder.read(selection(Word(glob)), shown=True)
-    return tuple(ledger.effects)
+    if tool.kind == "stdin":  # the process that reads it may be no shell at all
+        effects[start:] = [e for e in effects[start:] if not isinstance(e, Opaque) or e.sources]
 
 
 @cache
 def _reader(language: str) -> Callable[[str, Recorder, ProgramTable], object]:
     """Imported on first use: the hook for a file tool has no need of a shell reader."""
-    if language != "bash":
+    if language == "powershell":
         return lambda command, recorder, programs: recorder.opaque(
             "syntax", Word(UNKNOWN, (0, len(command))), f"{language} is not read"
         )
@@ -64,22 +76,81 @@ def _reader(language: str) -> Callable[[str, Recorder, ProgramTable], object]:
     return run_bash
 
 
-def _argument(
-    call: ToolCall, key: str | None, *, required: bool = False, may_be_empty: bool = False
-) -> str:
-    if key is None:
-        return ""
-    value = call.args
-    for name in key.split("."):
-        value = value.get(name) if isinstance(value, Mapping) else value
-    if value is None or (value == "" and not may_be_empty):
-        if required:
-            raise MalformedError(f"{call.tool} needs the argument {key!r}")
-        return ""
-    if not isinstance(value, str):
-        raise MalformedError(f"{key!r} of {call.tool} must be a string, not {type(value).__name__}")
-    if len(value) > MAX_COMMAND_BYTES or len(value.encode(errors="replace")) > MAX_COMMAND_BYTES:
-        raise OversizeError(f"{key!r} of {call.tool} is longer than 1 MiB")
-    if UNKNOWN in value:
-        raise MalformedError(f"{key!r} of {call.tool} holds a NUL character")
-    return value
+def _patch(call: ToolCall, patches: list[str], recorder: Recorder) -> None:
+    from .patches import record_patch
+
+    for patch in patches:
+        if not record_patch(Stream(patch), recorder):
+            raise MalformedError(f"the patch for {call.tool} names no file")
+
+
+def _fetch(call: ToolCall, key: str, recorder: Recorder, *, required: bool) -> bool:
+    texts = _texts(call, key, required=required)
+    for text in texts:
+        # One host gives its URLs in the middle of a prompt.
+        for url in re.findall(r"\b(?:https?|file)://\S+", text) or [text]:
+            if url.startswith("file://"):
+                from urllib.parse import unquote
+
+                path = "/" + unquote(url.removeprefix("file://").partition("/")[2])
+                recorder.read(Word(path), shown=True)
+            else:
+                recorder.fetch(Word(url))
+    return bool(texts)
+
+
+def _touch_files(call: ToolCall, tool: Tool, recorder: Recorder) -> None:
+    kind = tool.kind
+    if tool.reads_when:
+        key, _, value = tool.reads_when.partition("=")
+        kind = "read" if call.args.get(key) == value else kind
+    paths = _paths(call, tool.path, recorder.ledger, required=kind in ("write", "delete", "read"))
+    for path in paths or [Word(".")]:
+        if kind == "write":
+            recorder.write(path, Stream())
+        elif kind == "delete":
+            recorder.delete(path, recursive=recorder.resolve(path)[1] == "folder")
+        elif kind in ("read", "search"):
+            recorder.read(path, recursive=kind == "search", shown=True)
+    for glob in _texts(call, tool.glob):
+        if not glob.startswith("!"):  # a stand-in for the files of that name, wherever they are
+            recorder.read(Word(f"{SOME_NAME}/{glob.lstrip('/')}"), shown=True)
+
+
+def _paths(
+    call: ToolCall, keys: str | None, ledger: Ledger, *, required: bool = False
+) -> list[Word]:
+    return [Word(expand_home(text, ledger.home)) for text in _texts(call, keys, required=required)]
+
+
+def _texts(
+    call: ToolCall, keys: str | None, limit: int = MAX_COMMAND_BYTES, *, required: bool = False
+) -> list[str]:
+    found = values_at(call.args, keys) if keys else ()
+    texts = [text for value, key in found for text in _checked(call, value, key, limit) if text]
+    if required and not texts:
+        raise _missing(call, keys)
+    return texts
+
+
+def _missing(call: ToolCall, keys: str | None) -> MalformedError:
+    first = (keys or "").partition("|")[0].removesuffix("[]")
+    return MalformedError(f"{call.tool} needs the argument {first!r}")
+
+
+def _checked(call: ToolCall, value: object, key: str, limit: int = MAX_COMMAND_BYTES) -> list[str]:
+    items: list[Any] = value if isinstance(value, list) and key.endswith("[]") else [value]
+    size = 0
+    for item in items:
+        if not isinstance(item, str):
+            problem = f"must be a string, not {type(item).__name__}"
+        elif UNKNOWN in item:
+            problem = "holds a NUL character"
+        else:
+            size += 1 + (len(item) if item.isascii() else len(item.encode(errors="replace")))
+            continue
+        raise MalformedError(f"{key.removesuffix('[]')!r} of {call.tool} {problem}")
+    if size - 1 > limit:
+        raise OversizeError(f"{key!r} of {call.tool} is longer than {limit >> 20} MiB")
+    check_word_count(len(items))
+    return items

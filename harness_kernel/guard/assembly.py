@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ..dialects.table import built_in_hosts
 from ..effects.programs import ProgramTable
@@ -62,6 +62,8 @@ def assemble(policy: Policy) -> Assembly:
         if name not in hosts:
             raise policy.error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
     _check_patterns(policy)
+    if policy.tools:
+        hosts = {name: _with_policy_tools(host, policy) for name, host in hosts.items()}
 
     decisions: dict[str, Decision] = {}
     for name, decision in policy.decisions.items():
@@ -78,6 +80,18 @@ def assemble(policy: Policy) -> Assembly:
     return Assembly(
         policy, plugins, tuple(rules.values()), ProgramTable(programs), hosts, decisions, exceptions
     )
+
+
+def _with_policy_tools(host: Host, policy: Policy) -> Host:
+    """A policy adds tools. It cannot change what the host's row says of one that it admits."""
+    tools = dict(host.tools)
+    for name, tool in policy.tools.items():
+        if "*" in name:
+            raise policy.error(f"tools.{name}", "name one tool; patterns go under `floor.admit`")
+        known = host.tool(host.spelling(name))
+        if known is None or known.kind == "outward":
+            tools[host.spelling(name)] = tool
+    return evolve(host, tools=tools)
 
 
 def names_of(ids: Iterable[str]) -> dict[str, str]:

@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, get_args
 
 from attrs import evolve
 
-from ..effects.tools import effects_of
+from ..effects.ledger import Ledger
+from ..effects.tools import record_call
 from ..model.call import ToolCall
 from ..model.context import SCRATCH, Context, Project, Role
 from ..model.errors import MalformedError, OversizeError, UsageError, suggest
-from ..model.host import Host, Tool
+from ..model.host import Host
 from ..model.memory import PROJECT, MemoryWorkspace
 from ..model.paths import expand_home, resolve
 from ..model.policy import Policy
 from ..model.rule import Rule
 from ..model.verdict import Code, Decision, Verdict
 from ..model.workspace import Workspace
+from . import admission
 from .assembly import Assembly, assemble
 from .judging import TELL_THE_HUMAN, LiveRules, judge, without_asking
 
 _ROLES = get_args(Role)
-#: An admitted tool that no row describes has no effects that the guard can see.
-_UNDESCRIBED = Tool("orch")
 
 
 class Guard:
@@ -109,7 +108,7 @@ class Guard:
     @property
     def hosts(self) -> Mapping[str, Host]:
         """The hosts whose calls it can judge."""
-        return {name: host for name, host in self._assembly.hosts.items() if host.tools}
+        return MappingProxyType(self._assembly.hosts)
 
     def check_command(
         self,
@@ -157,26 +156,22 @@ class Guard:
         return without_asking(verdict) if unattended else verdict
 
     def _host(self, name: str) -> Host:
-        host = self._assembly.hosts.get(name)
-        if not (host and host.tools):
-            raise UsageError(
-                f"calls of the host {name!r} cannot be judged; {suggest(name, self.hosts)}"
-            )
-        return host
+        if name not in self._assembly.hosts:
+            raise UsageError(f"there is no host {name!r}; {suggest(name, self.hosts)}")
+        return self._assembly.hosts[name]
 
     def _judge(self, call: ToolCall, host: Host, role: Role | None, unattended: bool) -> Verdict:
-        if not (isinstance(call.tool, str) and call.tool):
-            raise MalformedError("the tool's name must be a string")
-        tool, floor = host.tools.get(call.tool), self.policy.floor
-        if tool is None or tool.kind == "outward":
-            if not any(fnmatchcase(call.tool, pattern) for pattern in floor.admit):
-                return _not_admitted(call.tool, Decision(floor.unknown))
-            tool = tool or _UNDESCRIBED
         workspace = self._project.workspace
         cwd = resolve(workspace, self._folder, call.cwd)[0] if call.cwd else self._folder
-        effects = effects_of(call, tool, cwd, workspace, self._assembly.programs)
-        context = Context(self._project, cwd, role, unattended, effects)
-        return judge(self._rules, self._assembly, context)
+        ledger, refusal = Ledger(workspace), None
+        for part, tool in admission.unpack(call, host, self.policy.floor, ledger.budget):
+            if tool is None:
+                refusal = refusal or admission.refusal(part.tool, self.policy.floor)
+            else:
+                record_call(part, tool, cwd, ledger, self._assembly.programs)
+        context = Context(self._project, cwd, role, unattended, tuple(ledger.effects))
+        verdict = judge(self._rules, self._assembly, context)
+        return refusal if refusal and refusal.decision >= verdict.decision else verdict
 
 
 def in_memory(assembly: Assembly, workspace: MemoryWorkspace) -> Guard:
@@ -201,14 +196,3 @@ def with_defaults(guard: Guard, workspace: MemoryWorkspace) -> Guard:
 
 def _denial(code: Code, problem: str, advice: str) -> Verdict:
     return Verdict(Decision.DENY, None, code, f"The call is refused: {problem}.", advice)
-
-
-def _not_admitted(tool: str, decision: Decision) -> Verdict:
-    name = json.dumps(tool[:200], ensure_ascii=False)
-    return Verdict(
-        decision,
-        code=Code.DEFAULT_DENY,
-        reason=f"The tool {name} is not one that the guard admits.",
-        advice=f"Use another tool, or ask the human to put `admit = [{name}]` under `[floor]` "
-        "in harness.toml.",
-    )

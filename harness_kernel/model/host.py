@@ -1,31 +1,73 @@
 """An agent host and its tools, as `hosts.toml` and plugins describe them."""
 
-from collections.abc import Mapping
-from typing import Literal, get_args
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, get_args
 
 from attrs import field, frozen, validators
 
 from .call import ToolCall
 from .errors import UsageError
 
-#: `search` reads below a folder; `list` sees names only; `code` runs a script whose own tool calls
-#: reach the guard; `orch` is planning and plumbing; `outward` publishes, and is not admitted.
+#: `stdin` types into a live process; `search` reads below a folder; `list` sees names only; `code`
+#: runs a script whose own tool calls reach the guard; `batch` holds other calls; `orch` is planning
+#: and plumbing; `outward` publishes or escalates, and is not admitted unless the policy says so.
 ToolKind = Literal[
-    "shell", "write", "delete", "read", "search", "list", "net", "code", "orch", "outward"
-]
+    "shell", "stdin", "write", "patch", "delete", "read", "search", "list", "net", "code", "batch",
+    "orch", "outward",
+]  # fmt: skip
+
+#: The key without which a tool of each class could not be judged.
+NEEDED_KEY = {
+    "shell": "command",
+    "stdin": "command",
+    "write": "path",
+    "delete": "path",
+    "read": "path",
+    "patch": "patch",
+    "batch": "calls",
+}
+_PATCH_LINES = {"write": "*** Add File: {}\n+x", "delete": "*** Delete File: {}"}
 
 
 @frozen
 class Tool:
-    """A tool's class, and the keys of the arguments that matter. `a.b` is a nested key."""
+    """A tool's class, and the keys of the arguments that matter.
+
+    `a.b` is a nested key, `a|b` is either, and `a[]` may hold a list: an argv, or several paths.
+    """
 
     kind: ToolKind = field(validator=validators.in_(get_args(ToolKind)))
     command: str | None = None
-    language: Literal["bash", "powershell"] = "bash"
+    #: `either` is for a tool that runs bash on one system and PowerShell on another.
+    language: Literal["bash", "powershell", "either"] = "bash"
     folder: str | None = None
     path: str | None = None
     glob: str | None = None
     url: str | None = None
+    #: A patch may also be the whole of the arguments, as bare text.
+    patch: str | None = None
+    calls: str | None = None
+    #: `key=value`, with which a tool that writes only reads.
+    reads_when: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if (key := NEEDED_KEY.get(self.kind)) and not getattr(self, key):
+            raise UsageError(f"a {self.kind} tool needs `{key}`: the argument that holds it")
+
+    def arguments(self, kind: str, text: str) -> dict[str, Any] | None:
+        """How this tool would run a command, or read, write or delete a path, if it can."""
+        if self.kind == "patch" and kind in _PATCH_LINES:
+            text = f"*** Begin Patch\n{_PATCH_LINES[kind].format(text)}\n*** End Patch\n"
+        elif self.kind != kind:
+            return None
+        key = getattr(self, NEEDED_KEY.get(self.kind, "path"))
+        if key is None:
+            return None
+        *outer, inner = key.partition("|")[0].removesuffix("[]").split(".")
+        arguments: dict[str, Any] = {inner: text}
+        for name in reversed(outer):
+            arguments = {name: arguments}
+        return arguments
 
 
 @frozen
@@ -40,6 +82,12 @@ class Host:
             validators.instance_of(str), validators.instance_of(Tool)
         ),
     )
+    #: The tools without which an agent goes round in circles. The floor must admit them.
+    required: tuple[str, ...] = ()
+    #: Prefixes that a tool's name may have on the wire, such as `functions.`.
+    namespaces: tuple[str, ...] = ()
+    #: How it names an MCP server's tool.
+    mcp: str = "mcp__{server}__{tool}"
     #: Patterns for the files that register its hooks or could switch them off.
     settings: tuple[str, ...] = ()
     #: The names of its executable.
@@ -47,9 +95,31 @@ class Host:
     #: Arguments, or `NAME=value` variables, that start it without hooks or approvals.
     unguarded: tuple[str, ...] = ()
 
+    def tool(self, name: str) -> Tool | None:
+        """The tool of this name, with or without a namespace."""
+        names = (name, *(name.removeprefix(prefix) for prefix in self.namespaces))
+        return self.tools.get(name) or next(filter(None, map(self.tools.get, names)), None)
+
+    def spelling(self, name: str) -> str:
+        """`mcp__server__tool` as this host names it, unless that would lose the server."""
+        prefix, server, tool = (*name.split("__", 2), "", "")[:3]
+        if prefix == "mcp" and tool and "{server}" in self.mcp:
+            return self.mcp.format(server=server, tool=tool)
+        return name
+
+    def calls(self, kind: str, text: str, *, language: str = "bash") -> Iterator[ToolCall]:
+        """A command, or a read, search, write or delete of a path, by each tool that can do it."""
+        for name, tool in self.tools.items():
+            speaks = kind != "shell" or tool.language in (language, "either")
+            if speaks and (arguments := tool.arguments(kind, text)):
+                yield ToolCall(name, arguments, self.name)
+
+    def file_call(self, kind: str, path: str) -> ToolCall:
+        """The first of `calls`. Raises `UsageError` if the host has no such tool."""
+        for call in self.calls(kind, path):
+            return call
+        raise UsageError(f"the host {self.name!r} has no {kind} tool")
+
     def shell_call(self, command: str) -> ToolCall:
         """A bash command as a call of this host's first shell tool."""
-        for name, tool in self.tools.items():
-            if tool.kind == "shell" and tool.language == "bash":
-                return ToolCall(name, {tool.command: command}, self.name)
-        raise UsageError(f"the host {self.name!r} has no shell tool")
+        return self.file_call("shell", command)

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from attrs import evolve, field, frozen
 
 from .errors import ConfigError
+from .host import Tool
 
 POLICY_FILE = "harness.toml"
 _AT_LEAST = r"\s*>=\s*\d{1,9}(\.\d{1,9}){0,2}\s*"
@@ -89,6 +90,8 @@ class Policy:
     checks: Checks = Checks()
     protect: Protect = Protect()
     floor: Floor = Floor()
+    #: Tools that no host's row describes, such as those of MCP servers. They are admitted too.
+    tools: Mapping[str, Tool] = field(factory=dict, hash=False)
     decisions: Mapping[str, Literal["deny", "ask", "warn", "off"]] = field(factory=dict, hash=False)
     exceptions: tuple[Exemption, ...] = ()
     rules: tuple[DeclaredRule, ...] = ()

@@ -112,6 +112,7 @@ PROGRAMS = (
         "edit read",
         style="gnu",
     ),
+    Program("apply_patch applypatch"),  # this has a grammar of its own
     Program("dos2unix unix2dos", does="edit..."),
     Program(
         "split csplit",

@@ -1,0 +1,33 @@
+"""The `*** Begin Patch` envelope of Codex, OpenCode and Copilot."""
+
+import re
+
+from ..model.errors import MalformedError
+from ..model.words import UNKNOWN, Stream, Word
+from .ledger import Recorder
+
+# The hosts trim a line before they look for a header, so an indented one counts.
+_HEADER = re.compile(r"\*\*\* (Add File|Delete File|Update File|Move to):(.*)")
+
+
+def record_patch(patch: Stream, recorder: Recorder) -> bool:
+    """Record its writes, moves and deletes, and say whether it has any."""
+    files: list[tuple[str, Word, list[str]]] = []
+    for line in patch.text.split("\n"):
+        if header := _HEADER.match(line.lstrip()):
+            recorder.ledger.budget.spend_words(1)
+            if not (name := header[2].strip()):
+                raise MalformedError(f"the patch has a line `*** {header[1]}:` with no path")
+            files.append((header[1], Word(name, patch.span), []))
+        elif files and line.startswith("+"):
+            files[-1][2].append(line[1:])
+
+    next_verbs = [verb for verb, _, _ in files[1:]]
+    for (verb, path, added), following in zip(files, [*next_verbs, ""], strict=False):
+        is_moved = verb == "Update File" and following == "Move to"
+        if verb == "Delete File" or is_moved:
+            recorder.delete(path, moved=is_moved)
+        else:
+            text = "\n".join((*added, "")) if verb == "Add File" else UNKNOWN
+            recorder.write(path, Stream(text, patch.sources, patch.span))
+    return bool(files)

@@ -1,0 +1,63 @@
+"""Which tools the floor admits, and as what."""
+
+import json
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from ..model.call import ToolCall, values_at
+from ..model.errors import MalformedError
+from ..model.host import Host, Tool
+from ..model.limits import Budget
+from ..model.policy import Floor
+from ..model.verdict import Code, Decision, Verdict
+
+#: Arguments that usually hold a command line.
+COMMAND_KEYS = ("command", "cmd", "commandLine", "command_line", "argv")
+
+
+def admitted(call: ToolCall, host: Host, floor: Floor) -> Tool | None:
+    tool = host.tool(call.tool)
+    if tool and tool.kind != "outward":
+        return tool
+    patterns = (spelt for name in floor.admit for spelt in (name, host.spelling(name)))
+    if not any(fnmatchcase(call.tool, pattern) for pattern in patterns):
+        return None
+    # Nothing describes it, so only what looks like a command can be judged.
+    keys = [key for value, key in values_at(call.args, "|".join(COMMAND_KEYS)) if _is_line(value)]
+    return Tool("stdin", "|".join(f"{key}[]" for key in keys)) if keys else Tool("code")
+
+
+def _is_line(value: object) -> bool:
+    return all(isinstance(word, str) for word in (value if isinstance(value, list) else [value]))
+
+
+def unpack(
+    call: ToolCall, host: Host, floor: Floor, budget: Budget
+) -> Iterator[tuple[ToolCall, Tool | None]]:
+    """The call, or those that a batch holds, each with its tool if the floor admits that."""
+    if not (isinstance(call.tool, str) and call.tool):
+        raise MalformedError("the tool's name must be a string")
+    tool = admitted(call, host, floor)
+    yield call, tool
+    if tool is None or tool.kind != "batch":
+        return
+    for items, key in values_at(call.args, tool.calls or ""):
+        if not isinstance(items, list) or not all(isinstance(item, Mapping) for item in items):
+            raise MalformedError(f"{key!r} of {call.tool} must be a list of calls")
+        budget.spend_words(len(items))
+        with budget:
+            for item in items:
+                name = item.get("tool") or item.get("recipient_name")
+                inner = ToolCall(name, item.get("parameters", {}), call.host)
+                yield from unpack(inner, host, floor, budget)
+
+
+def refusal(tool: str, floor: Floor) -> Verdict:
+    name = json.dumps(tool[:200])
+    return Verdict(
+        Decision(floor.unknown),
+        code=Code.DEFAULT_DENY,
+        reason=f"The tool {name} is not one that the guard admits.",
+        advice=f"Use another tool, or ask the human to put `admit = [{name}]` under `[floor]` "
+        "in harness.toml.",
+    )
