@@ -1,1 +1,72 @@
-"""A scripted presenter."""
+"""The `presenter` fixture: a human whose answers the test writes beforehand."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from harness_kernel.decisions import Answer, Cancelled, Question, Request
+
+    Reply = str | Sequence[str] | Answer | None
+
+__all__ = ["ScriptedPresenter"]
+
+
+class ScriptedPresenter:
+    """Each call of `answer`, `cancel` or `time_out` scripts one request, in order."""
+
+    def __init__(self) -> None:
+        #: What the human was shown.
+        self.requests: list[Request] = []
+        self._script: deque[tuple[Reply, ...] | Cancelled] = deque()
+
+    def answer(self, *replies: Reply) -> None:
+        """For each question: a title or free text, a list of titles, an `Answer`, or None to skip."""
+        self._script.append(replies)
+
+    def cancel(self) -> None:
+        from harness_kernel.decisions import Cancelled
+
+        self._script.append(Cancelled())
+
+    def time_out(self) -> None:
+        from harness_kernel.decisions import Cancelled
+
+        self._script.append(Cancelled("timed_out"))
+
+    def present(self, request: Request) -> Mapping[str, Answer] | Cancelled:
+        __tracebackhide__ = True
+        self.requests.append(request)
+        if not self._script:
+            pytest.fail(f"the human was asked {request.title!r}, and no answer is scripted")
+        replies = self._script.popleft()
+        if not isinstance(replies, tuple):
+            return replies
+        if len(replies) != len(request.questions):
+            pytest.fail(
+                f"{request.title!r} has {len(request.questions)} question(s), "
+                f"and the script answers {len(replies)}"
+            )
+        return {
+            question.id: _as_answer(question, reply)
+            for question, reply in zip(request.questions, replies, strict=True)
+            if reply is not None
+        }
+
+
+def _as_answer(question: Question, reply: str | Sequence[str] | Answer) -> Answer:
+    from harness_kernel.decisions import Answer
+
+    if isinstance(reply, str):
+        return Answer((reply,)) if reply in question.titles else Answer(text=reply)
+    return reply if isinstance(reply, Answer) else Answer(tuple(reply))
+
+
+@pytest.fixture
+def presenter() -> ScriptedPresenter:
+    """A scripted human for `ask_user` and `approve_plan`: `presenter.answer("Approve")`."""
+    return ScriptedPresenter()

@@ -1,1 +1,33 @@
-"""decisions"""
+"""Decisions that belong to the human: questions, and the approval of a plan."""
+
+from .approval import Approved, ChangesRequested, approve_plan, create_plan
+from .asking import Presenter, ask_user
+from .clarification import Clarification
+from .documents import DecisionError
+from .outcomes import Answered, Cancelled, HumanRequired
+from .packet import PlanPacket
+from .questions import Answer, Option, Question
+from .request import Request
+from .schema import ask_user_schema
+from .terminal import Terminal
+
+__all__ = [
+    "Answer",
+    "Answered",
+    "Approved",
+    "Cancelled",
+    "ChangesRequested",
+    "Clarification",
+    "DecisionError",
+    "HumanRequired",
+    "Option",
+    "PlanPacket",
+    "Presenter",
+    "Question",
+    "Request",
+    "Terminal",
+    "approve_plan",
+    "ask_user",
+    "ask_user_schema",
+    "create_plan",
+]
