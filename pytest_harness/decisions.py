@@ -25,7 +25,7 @@ class ScriptedPresenter:
         self._script: deque[tuple[Reply, ...] | Cancelled] = deque()
 
     def answer(self, *replies: Reply) -> None:
-        """For each question: a title or free text, a list of titles, an `Answer`, or None to skip."""
+        """For each question: a title or free text, a list of titles, an `Answer`, or None."""
         self._script.append(replies)
 
     def cancel(self) -> None:

@@ -55,10 +55,13 @@ def approve_plan(
     if not isinstance(outcome, Answered):
         return outcome
     answer = outcome.answers[question.id]
-    if answer.selections == (_APPROVE,):
+    (choice,) = answer.values
+    if choice == _APPROVE:
         now = datetime.now(UTC).isoformat(timespec="seconds")
         return Approved(packet.plan_id, packet.digest, now, answer.comment)
-    return ChangesRequested(answer.comment) if answer.selections == (_REVISE,) else Cancelled()
+    if choice == _REVISE:
+        return ChangesRequested(answer.comment)
+    return Cancelled(comment=answer.comment)
 
 
 def create_plan(

@@ -105,9 +105,12 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
     depth = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent):
             raise ValueError("aliases are not read; write the value out, or quote it")
+        if getattr(event, "tag", None):
+            raise ValueError("tags are not read; quote a value that starts with `!`")
         if self.depth > MAX_DEPTH:
             raise ValueError(f"it nests more than {MAX_DEPTH} levels deep")
         self.depth += 1
@@ -116,9 +119,9 @@ class _Loader(yaml.SafeLoader):
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        _without_repeats([(key.value, value) for key, value in node.value])
-        return mapping
+        return _without_repeats(
+            [(self.construct_scalar(key), self.construct_object(item)) for key, item in node.value]
+        )
 
 
 for _tag, _pattern in {
@@ -126,7 +129,7 @@ for _tag, _pattern in {
     "null": "null|Null|NULL|~|",
     "int": "-?(0|[1-9][0-9]{0,11})",  # more digits than that make a hash, not a count
 }.items():
-    _Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(
         f"tag:yaml.org,2002:{_tag}", re.compile(rf"(?:{_pattern})\Z"), None
     )
 

@@ -48,9 +48,10 @@ class Cancelled(Outcome):
     status: ClassVar[str] = "needs_clarification"
 
     reason: Literal["cancelled", "timed_out", "skipped"] = "cancelled"
+    comment: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.reason.replace('_', ' ')}"
+        return ": ".join(filter(None, (self.status, self.reason.replace("_", " "), self.comment)))
 
 
 @frozen

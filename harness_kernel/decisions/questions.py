@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import frozen
 
 from ..model.errors import suggest
 from .documents import repeated
@@ -41,14 +41,14 @@ class Option:
 class Answer:
     """The titles of the chosen options, or else the human's own text."""
 
-    selections: tuple[str, ...] = field(default=(), converter=tuple)
+    selections: tuple[str, ...] = ()
     text: str | None = None
     comment: str | None = None
 
     @property
     def values(self) -> tuple[str, ...]:
         """The selections, or the text as the one item."""
-        return self.selections if self.text is None else (self.text,)
+        return tuple(self.selections) if self.text is None else (self.text,)
 
 
 @frozen

@@ -1,4 +1,4 @@
-"""`ask_user` as a tool. The schema has no `$ref` and no choice at its root, which some APIs refuse."""
+"""`ask_user` as a tool. Some APIs refuse `$ref`, or a choice at the root, so it has neither."""
 
 from typing import Any, get_args
 
