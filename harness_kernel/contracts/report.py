@@ -1,0 +1,47 @@
+"""What to tell an agent about an output type."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from .reflection import shape_of
+from .shapes import Choice, ListOf, MapOf, OneOf, Record, Shape
+
+
+def json_schema(output_type: type) -> dict[str, Any]:
+    """The JSON Schema of an attrs class, a dataclass or a pydantic model."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | shape_of(output_type).schema("#", {})
+
+
+def report_section(output_type: type) -> str:
+    """The `## Report` section that asks for this type, to end a prompt with."""
+    record = shape_of(output_type)
+    example = json.dumps(record.example("", ()), indent=2, ensure_ascii=False)
+    required = ", ".join(f"`{key}`" for key, field in record.fields.items() if field.required)
+    rules = [
+        "Replace each <placeholder>, or leave it out if it does not apply. Add no other keys.",
+        *([f"Always give {required}."] if required else []),
+        *_choices(record, "", ()),
+    ]
+    return (
+        f"## Report\n\nEnd your reply with one JSON object, a `{record.name}`:\n\n"
+        f"```json\n{example}\n```\n\n" + "".join(f"- {rule}\n" for rule in rules)
+    )
+
+
+def _choices(shape: Shape, key: str, outer: tuple[Record, ...]) -> Iterator[str]:
+    """The example can show only one value of each choice."""
+    match shape:
+        case Choice():
+            yield f"`{key}` is {shape.expected}."
+        case ListOf(item) | MapOf(item):
+            yield from _choices(item, f"{key}[]", outer)
+        case OneOf(options):
+            yield f"`{key}` is {shape.expected}."
+            for option in options:
+                if not isinstance(option, Choice):
+                    yield from _choices(option, key, outer)
+        case Record() if shape not in outer:
+            for name, field in shape.fields.items():
+                yield from _choices(field.shape, f"{key}.{name}".lstrip("."), (*outer, shape))
