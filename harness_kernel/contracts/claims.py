@@ -48,7 +48,7 @@ def diff_matches_claims(report: Any, before: Snapshot) -> Checks:
     unclaimed = _except_artifacts(changes, report, before)
     namesakes = {PurePosixPath(name).name: name for name in changes}
     for claim in map(str, report.changed_files):
-        name = before.locate(claim, follow=False)
+        name = claim if claim in changes else before.locate(claim, follow=False)
         if name is not None and not (name in changes or before.change(name)):
             name = before.locate(claim)  # it may have been edited through a link
         if name is None:
@@ -140,7 +140,7 @@ def _each_artifact(
     if not report.artifacts:
         yield GateCheck("artifacts", False, "none is listed; write the file and list it")
     for claim in map(str, report.artifacts):
-        if (name := before.locate(claim)) is None or ".git" in name.split("/"):
+        if (name := before.locate(claim)) is None:
             yield GateCheck(claim, False, _OUTSIDE)
         elif (before.root / name).is_dir():
             yield GateCheck(claim, False, "it is a folder; list each file")

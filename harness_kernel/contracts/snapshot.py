@@ -85,16 +85,17 @@ class Snapshot:
                 real = Path(os.path.realpath(full))
             else:
                 real = Path(os.path.realpath(full.parent), full.name)
-            return real.relative_to(self.root).as_posix()
+            name = real.relative_to(self.root)
         except ValueError:
             return None
+        return None if ".git" in name.parts else name.as_posix()
 
     def _only_committed(self, changes: Mapping[str, str]) -> list[str]:
         """Changes that went into a commit and were then taken out of the work tree."""
         if (head := _head(self.root)) is None or head == self._head:
             return []
         base = self._head or _git(self.root, "hash-object", "-t", "tree", "--stdin").strip()
-        diff = _git(self.root, "diff-tree", "-rz", "--name-only", "--relative", base, head)
+        diff = _git(self.root, "diff-tree", "-r", "-z", "--name-only", "--relative", base, head)
         if not (unseen := set(diff.split("\0")) - {"", *changes}):
             return []
         # Those that match the new commit are earlier dirt, which was only committed.
@@ -134,7 +135,7 @@ def _stamps(root: Path) -> Iterator[tuple[str, _Stamp]]:
     for parent, folders, files in os.walk(root):
         folders[:] = (name for name in folders if name != ".git")
         prefix = Path(parent).relative_to(root).as_posix() + "/"
-        for name in files + folders:  # a link to a folder is a file to git
+        for name in files + folders:  # to git, a link to a folder is a file
             if stamp := _stamp(os.path.join(parent, name), parents_are_real=True):
                 yield prefix.removeprefix("./") + name, stamp
 
