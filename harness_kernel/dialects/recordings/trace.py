@@ -1,0 +1,61 @@
+"""Our own trace format: a JSON object on each line, with a call and the verdict that it expects."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from attrs import evolve, field, frozen
+
+from ...model.context import Role
+from ...model.documents import read_text, structure
+from ...model.errors import ConfigError
+
+
+@frozen
+class Step:
+    """One call, with its circumstances."""
+
+    command: str | None = None
+    tool: str | None = None
+    input: Any = field(default=None, hash=False)
+    host: str | None = None
+    cwd: str | None = None
+    role: Role | None = None
+    unattended: bool = False
+    branch: str | None = None
+    expect: Literal["allow", "warn", "ask", "deny"] | None = None
+    #: The deciding rule's number or id, or a code such as DEFAULT_DENY.
+    rule: str | None = None
+    note: str | None = None
+    line: int = field(default=0, metadata={"key": False})
+
+    def __attrs_post_init__(self) -> None:
+        if (self.command is None) == (self.tool is None):
+            raise ValueError("give either `command`, or `tool` and `input`")
+        if self.command is not None and self.input is not None:
+            raise ValueError("`input` goes with `tool`, not with `command`")
+        if self.rule is not None and self.expect in (None, "allow"):
+            raise ValueError('`rule` needs an `expect` of "warn", "ask" or "deny"')
+
+
+def read_trace(path: str | os.PathLike[str]) -> Iterator[Step]:
+    """Each step, or a `ConfigError` with the file and the line."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise not_json(f"{path}:{number}", error) from None
+            yield step_of(record, str(path), number)
+
+
+def step_of(record: object, name: str, line: int) -> Step:
+    if not isinstance(record, Mapping):
+        raise ConfigError(f'{name}:{line}: expected an object, such as {{"command": "ls"}}')
+    return evolve(structure(record, Step, f"{name}:{line}"), line=line)
+
+
+def not_json(place: str, error: Exception) -> ConfigError:
+    problem = getattr(error, "msg", "nested too deeply or too long")
+    return ConfigError(f"{place}: not valid JSON ({problem}); write one object on each line")

@@ -1,0 +1,71 @@
+"""How the rules, hosts and plugins of two baselines differ, before any call is judged."""
+
+from collections.abc import Iterator
+
+from .baseline import Baseline, LockedHost, LockedPlugin
+from .lists import list_edits
+from .report import Cause, Edit
+from .tools import host_tool_edits
+
+_UNPROVEN = "no example shows that it stops as much"
+
+
+def code_edits(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
+    for edit in list_edits(old.built_in, new.built_in, "built-in "):
+        yield "upgrade", edit
+    yield from _rules(old, new)
+    for name, host in old.hosts.items():
+        for edit in _host(name, host, new.hosts.get(name)):
+            yield origin(host.plugin, old, new), edit
+    for name in old.plugins.keys() & new.policy.plugins:
+        for edit in _plugin(name, old, new):
+            yield "plugin", edit
+
+
+def origin(plugin: str | None, old: Baseline, new: Baseline) -> Cause:
+    """What changed something that this plugin adds, or with None the package."""
+    if plugin is None:
+        return "upgrade"
+    return "plugin" if plugin in old.policy.plugins and plugin in new.policy.plugins else "policy"
+
+
+def _rules(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
+    declared = {rule.id for side in (old, new) for rule in side.policy.rules}
+    for id in sorted(old.rules.keys() | new.rules.keys()):
+        before, after = old.rules.get(id), new.rules.get(id)
+        cause = (
+            "policy"
+            if id in declared
+            else origin((old.rules | dict(new.rules))[id].plugin, old, new)
+        )
+        if not (before and after):
+            was_live = bool(before) and old.policy.decisions.get(id) != "off"
+            if was_live or after:
+                what = f"the rule {id} is {'gone' if before else 'new'}"
+                yield cause, Edit(was_live, what, rule=id)
+        elif before.decision != after.decision and id not in new.policy.decisions:
+            what = f'{id} has decision = "{after.decision.value}"'
+            note = f'was "{before.decision.value}"'
+            yield cause, Edit(after.decision < before.decision, what, note, rule=id)
+
+
+def _host(name: str, old: LockedHost, new: LockedHost | None) -> Iterator[Edit]:
+    calls = tuple(probe.example for probe in old.probes)
+    if new is None:
+        yield Edit(True, f"the host {name} is gone", calls=calls)
+    else:
+        yield from host_tool_edits(name, old.tools, new.tools, calls)
+
+
+def _plugin(name: str, old: Baseline, new: Baseline) -> Iterator[Edit]:
+    before, after = old.plugins[name], new.plugins.get(name, LockedPlugin())
+    unpinned = [id for id, rule in old.rules.items() if rule.plugin == name and not rule.probes]
+    if before.source and after.source and before.source != after.source:
+        rules = ", ".join(unpinned) or "one of its rules"
+        note = f"{rules} has no `fires` example to show that it stops as much"
+        yield Edit(True, f"{name} is edited, to {after.source}", note)
+    for program, digest in before.programs.items():
+        if program not in after.programs:
+            yield Edit(True, f"{name} no longer describes the program `{program}`")
+        elif digest != (now := after.programs[program]):
+            yield Edit(True, f"{name} describes the program `{program}` anew, as {now}", _UNPROVEN)
