@@ -17,7 +17,7 @@ def code_edits(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
     for name, host in old.hosts.items():
         for edit in _host(name, host, new.hosts.get(name)):
             yield origin(host.plugin, old, new), edit
-    for name in old.plugins.keys() & new.policy.plugins:
+    for name in sorted(old.plugins.keys() & new.policy.plugins):
         for edit in _plugin(name, old, new):
             yield "plugin", edit
 
@@ -31,19 +31,17 @@ def origin(plugin: str | None, old: Baseline, new: Baseline) -> Cause:
 
 def _rules(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
     declared = {rule.id for side in (old, new) for rule in side.policy.rules}
+    overridden = old.policy.decisions.keys() & new.policy.decisions.keys()
     for id in sorted(old.rules.keys() | new.rules.keys()):
         before, after = old.rules.get(id), new.rules.get(id)
-        cause = (
-            "policy"
-            if id in declared
-            else origin((old.rules | dict(new.rules))[id].plugin, old, new)
-        )
+        plugin = (before or new.rules[id]).plugin
+        cause = "policy" if id in declared else origin(plugin, old, new)
         if not (before and after):
             was_live = bool(before) and old.policy.decisions.get(id) != "off"
             if was_live or after:
                 what = f"the rule {id} is {'gone' if before else 'new'}"
                 yield cause, Edit(was_live, what, rule=id)
-        elif before.decision != after.decision and id not in new.policy.decisions:
+        elif before.decision != after.decision and id not in overridden:
             what = f'{id} has decision = "{after.decision.value}"'
             note = f'was "{before.decision.value}"'
             yield cause, Edit(after.decision < before.decision, what, note, rule=id)
@@ -59,10 +57,8 @@ def _host(name: str, old: LockedHost, new: LockedHost | None) -> Iterator[Edit]:
 
 def _plugin(name: str, old: Baseline, new: Baseline) -> Iterator[Edit]:
     before, after = old.plugins[name], new.plugins.get(name, LockedPlugin())
-    unpinned = [id for id, rule in old.rules.items() if rule.plugin == name and not rule.probes]
     if before.source and after.source and before.source != after.source:
-        rules = ", ".join(unpinned) or "one of its rules"
-        note = f"{rules} has no `fires` example to show that it stops as much"
+        note = "it has a rule with no `fires` example, so nothing shows that it stops as much"
         yield Edit(True, f"{name} is edited, to {after.source}", note)
     for program, digest in before.programs.items():
         if program not in after.programs:

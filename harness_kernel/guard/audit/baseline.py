@@ -11,6 +11,7 @@ from typing import Literal, get_args
 from attrs import evolve, field, frozen
 
 from ... import __version__
+from ...dialects.table import built_in_hosts
 from ...model.documents import read_text
 from ...model.host import Host, ToolKind
 from ...model.policy import Policy
@@ -64,7 +65,7 @@ class LockedPlugin:
     programs: Mapping[str, str] = field(factory=dict)
 
 
-@frozen(repr=False, unsafe_hash=False)
+@frozen(repr=False)
 class Baseline:
     """What a guard stops, in a form that is the same on every machine. See `audit`."""
 
@@ -75,8 +76,8 @@ class Baseline:
     policy: Policy = field(factory=Policy)
     plugins: Mapping[str, LockedPlugin] = field(factory=dict)
     built_in: Mapping[str, tuple[str, ...]] = field(factory=dict)
-    #: A probe for each protected pattern and branch.
-    protected: tuple[Probe, ...] = ()
+    #: By list, the probes for each protected pattern and branch.
+    protected: Mapping[str, tuple[Probe, ...]] = field(factory=dict)
     hosts: Mapping[str, LockedHost] = field(factory=dict)
     rules: Mapping[str, LockedRule] = field(factory=dict)
     name: str = field(default="the baseline", eq=False, metadata={"key": False})
@@ -86,14 +87,13 @@ class Baseline:
         """What the guard stops now."""
         outline, prober = outline_of(guard), Prober(guard._assembly)
         rules = {rule.id: rule for rule in guard._assembly.rules}
-        lists = outline.built_in, policy_lists(guard.policy)
+        calls = protected_calls(outline.built_in, policy_lists(guard.policy))
         return evolve(
             outline,
-            protected=prober.pin(call for each in lists for call in protected_calls(each)),
+            protected={name: prober.pin(each) for name, each in calls.items() if each},
             hosts={
                 name: evolve(outline.hosts[name], probes=prober.pin(on_host(guard.hosts[name])))
                 for name in hosts_in_use(guard)
-                if name in outline.hosts
             },
             rules={
                 id: evolve(locked, probes=prober.pin((*rules[id].fires, *rules[id].passes), id))
@@ -131,7 +131,8 @@ def outline_of(guard: Guard) -> Baseline:
     """A baseline without its probes, and with every host."""
     assembly = guard._assembly
     rules = {r.id: p.name for p in assembly.plugins for r in p.results("harness_rules", Rule)}
-    hosts = {h.name: p.name for p in assembly.plugins for h in p.results("harness_hosts", Host)}
+    rows = [(None, host) for host in built_in_hosts().values()]
+    added = [(p.name, host) for p in assembly.plugins for host in p.results("harness_hosts", Host)]
     return Baseline(
         lockfile.FORMAT,
         __version__,
@@ -142,7 +143,7 @@ def outline_of(guard: Guard) -> Baseline:
             if (locked := _unpinned(plugin)) != LockedPlugin()
         },
         built_in={name: tuple(entries) for name, entries in built_in_lists().items()},
-        hosts={name: LockedHost(hosts.get(name), _tools(h)) for name, h in guard.hosts.items()},
+        hosts={host.name: LockedHost(plugin, _tools(host)) for plugin, host in (*rows, *added)},
         rules={rule.id: LockedRule(rule.decision, rules.get(rule.id)) for rule in assembly.rules},
     )
 

@@ -33,6 +33,9 @@ def audit(guard: Guard, baseline: Baseline) -> Report:
         tuple(dict.fromkeys(change for weakens, change in changes if weakens is side))
         for side in (True, False)
     )
+    # An edit that may cut both ways is listed twice only if a call shows it.
+    both = {change.what for change in weakened}
+    tightened = tuple(change for change in tightened if change.calls or change.what not in both)
     return Report(weakened, tightened, against=baseline.name)
 
 
@@ -77,9 +80,11 @@ class _Comparison:
             own = [each for each in moved if each.cause == cause and each.follows(edit, labels)]
             for each in own:
                 unexplained.pop(each, None)
-            shifts = [*self._witnesses(cause, edit), *(each.shift for each in own)]
+            shifts = sorted((each.shift for each in own), key=_clearest_first)
+            if all(shift.still for shift in shifts):
+                shifts[:0] = self._witnesses(cause, edit)
             calls: dict[str, Shift] = {}
-            for shift in sorted(shifts, key=lambda s: (s.still is not None, s.before is None)):
+            for shift in shifts:
                 calls.setdefault(shift.call, shift)
             yield edit.weakens, Change(cause, edit.what, edit.note, tuple(calls.values()))
         # One change for each call, so that a recorded reason covers no more than was seen.
@@ -97,7 +102,7 @@ class _Comparison:
         old = self.old
         groups: list[tuple[Sequence[Probe], str | None, str | None]] = [
             *((rule.probes, id, rule.plugin) for id, rule in old.rules.items()),
-            (old.protected, None, None),
+            *((probes, None, None) for probes in old.protected.values()),
             *((host.probes, None, host.plugin) for host in old.hosts.values()),
         ]
         for probes, rule, plugin in groups:
@@ -136,6 +141,10 @@ class _Comparison:
         before = self.then.decision(example)
         shows = after < before if edit.weakens else after > before
         return Shift(label(example), before, after) if shows else None
+
+
+def _clearest_first(shift: Shift) -> tuple[bool, Decision, int]:
+    return shift.still is not None, shift.after, len(shift.call)
 
 
 def _under_locked_policy(live: Assembly, old: Baseline, new: Baseline) -> Assembly:

@@ -93,12 +93,13 @@ def policy_lists(policy: Policy) -> Lists:
     return {name: attrgetter(name)(policy) for name in KINDS if " " not in name}
 
 
-def protected_calls(lists: Lists) -> Iterator[Example]:
-    """Calls that each protected pattern and branch must stop."""
-    for name, entries in lists.items():
-        if not KINDS[name].opens:
-            for entry in entries:
-                yield from KINDS[name].calls(entry)
+def protected_calls(*sources: Lists) -> Mapping[str, Sequence[Example]]:
+    """By list, calls that each protected pattern and branch must stop."""
+    return {
+        name: [call for lists in sources for e in lists.get(name, ()) for call in kind.calls(e)]
+        for name, kind in KINDS.items()
+        if not kind.opens
+    }
 
 
 def list_edits(old: Lists, new: Lists, prefix: str = "") -> Iterator[Edit]:

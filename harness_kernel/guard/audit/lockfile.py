@@ -23,6 +23,8 @@ _HEADER = """\
 # What the guard stops. `harness audit` fails when the guard gets weaker than this.
 # Written by `harness audit --update`: commit it and review it, but do not edit it.
 """
+#: What a reviewer reads first, so each has a table to itself.
+_REASONS = ("accepted",)
 _REMEDY = "Restore the lock from git, or delete it and run `harness audit --update`."
 
 
@@ -30,15 +32,19 @@ def dumps(lock: object) -> str:
     return _HEADER + "\n".join(_table(lock, ())) + "\n"
 
 
-def _table(value: object, path: tuple[str, ...]) -> Iterator[str]:
+def _table(value: object, path: tuple[str, ...], brackets: int = 1) -> Iterator[str]:
     entries = _entries(value)
-    tables = {key: entries.pop(key) for key in list(entries) if _is_table(entries[key])}
+    inner = [key for key, item in entries.items() if _is_table(item) or (*path, key) == _REASONS]
+    tables = {key: entries.pop(key) for key in inner}
     lines = [line for key, item in entries.items() for line in _assignment(key, item, path)]
     if path and (lines or not tables):
-        yield f"\n[{'.'.join(map(_key, path))}]"
+        yield f"\n{'[' * brackets}{'.'.join(map(_key, path))}{']' * brackets}"
     yield from lines
     for key, table in tables.items():
-        yield from _table(table, (*path, key))
+        if isinstance(table, tuple):
+            yield from (line for item in table for line in _table(item, (*path, key), 2))
+        else:
+            yield from _table(table, (*path, key))
 
 
 def _assignment(key: str, value: object, path: tuple[str, ...]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """How two policies differ, key by key."""
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
@@ -170,7 +171,8 @@ def _value(value: str | Sequence[str] | None) -> str:
 
 
 def _declared_calls(rule: DeclaredRule) -> Iterable[Example]:
-    words = " ".join(map(shlex.quote, filter(None, [rule.program, *rule.args])))
+    args = (re.sub(r"\.[*+]", "x", pattern) for pattern in rule.args)
+    words = " ".join(map(shlex.quote, filter(None, [rule.program, *args])))
     templates = [f"{words} {{}}"] if rule.program else _ON_A_PATH[:3]
     calls = [call for path in rule.paths for call in on_path(path, *templates)]
     return calls or [Example(words)]
