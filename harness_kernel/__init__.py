@@ -3,14 +3,17 @@
 Names load on first use, because a hook process pays for every import on every tool call.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 
+# Not from `typing`: nothing may be imported before `__main__` has made the import path safe.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .guard.audit import Baseline, audit
     from .guard.core import Guard
     from .guard.floor import floor_coverage
+    from .hosts import managed
+    from .hosts.hook import pre_tool
+    from .hosts.replies import Reply
     from .model.call import ToolCall
     from .model.context import Context
     from .model.effects import Delete, Effect, Fetch, Opaque, Read, Run, Stage, Write
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "UNKNOWN",
+    "Baseline",
     "Code",
     "ConfigError",
     "Context",
@@ -42,6 +46,7 @@ __all__ = [
     "Policy",
     "Program",
     "Read",
+    "Reply",
     "Rule",
     "Run",
     "Stage",
@@ -50,12 +55,18 @@ __all__ = [
     "UsageError",
     "Verdict",
     "Write",
+    "audit",
     "floor_coverage",
     "hookimpl",
+    "managed",
+    "pre_tool",
     "rule",
 ]
 
 _MODULES = {
+    "hosts.hook": "pre_tool",
+    "hosts.replies": "Reply",
+    "guard.audit": "Baseline audit",
     "guard.core": "Guard",
     "guard.floor": "floor_coverage",
     "model.call": "ToolCall",
@@ -74,6 +85,10 @@ _MODULES = {
 if not TYPE_CHECKING:  # type checkers should still reject a misspelt name
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name == "managed":
+            return import_module(f"{__name__}.hosts.managed")
         for module, names in _MODULES.items():
             if name in names.split():
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)

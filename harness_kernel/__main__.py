@@ -1,5 +1,20 @@
+"""The entry point of `harness` and of `python -m harness_kernel`."""
+
+import os
 import sys
 
-from .cli import main
 
-sys.exit(main())
+def main() -> int:
+    if sys.argv[1:2] == ["hook"]:
+        # An agent can write to these folders, so a `json.py` there must not become our json.
+        # Both modules above are loaded before Python looks there, and nothing else is yet.
+        given = ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        unsafe = set(map(os.path.abspath, given))
+        sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) not in unsafe]
+    from .cli import main as run
+
+    return run()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from ..guard.core import Guard
 from ..model.policy import Policy
@@ -23,3 +24,15 @@ def load_guard(options: argparse.Namespace) -> Guard:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
+
+
+def add_hosts_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--host", action="append", default=[], help=f"may be repeated (default: {default})"
+    )
+
+
+def project() -> tuple[Path, Policy]:
+    """The folder of the nearest `harness.toml`, or else the project's root, and its policy."""
+    guard = Guard.load()
+    return Path(guard._project.anchor), guard.policy

@@ -42,6 +42,8 @@ class Hook(NamedTuple):
     entry: str = ""
     #: Keys beside the command that make the host block a call when the hook fails.
     fail_closed: str = "{}"
+    #: The `key=value` with which its settings switch all hooks off.
+    off_switch: str = ""
     #: Shell text for the project's folder that holds on every machine.
     root: str = ""
     #: What a human must do before the host runs the hook.

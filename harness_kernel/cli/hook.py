@@ -1,0 +1,56 @@
+"""`harness hook`. Hosts run a call whose hook crashes, hangs or prints junk, so it does none."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+#: The least patient host waits for 5.
+DEADLINE_SECONDS = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("event", choices=("pre-tool", "post-tool"))
+    parser.add_argument("--host", help="the host expected; the payload decides")
+    parser.add_argument("--root", metavar="DIR", help="the project, wherever the agent is by now")
+
+
+def run(options: argparse.Namespace) -> NoReturn:
+    # Nothing but the reply may reach the host, whichever way a plugin writes.
+    out, err, nowhere = os.dup(1), os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+
+    def finish(stdout: str, stderr: str, status: int) -> NoReturn:
+        for descriptor, text in ((out, stdout), (err, stderr)):
+            with open(descriptor, "w", encoding="ascii", errors="backslashreplace") as stream:
+                stream.write(text)
+        os._exit(status)  # a plugin's threads and exit handlers get no say
+
+    def refuse(problem: str) -> NoReturn:
+        if options.event == "post-tool":
+            finish("", "", 0)
+        finish("", f"harness-kernel: The call is refused: {problem}. Tell the human.\n", 2)
+
+    _set_deadline(lambda: refuse(f"the guard took more than {DEADLINE_SECONDS} seconds"))
+    try:
+        from ..hosts import hook
+
+        answer = hook.pre_tool if options.event == "pre-tool" else hook.post_tool
+        payload = sys.stdin.buffer.read(hook.MAX_PAYLOAD_BYTES + 1)
+        reply = answer(payload, host=options.host, root=options.root, environ=os.environ)
+    except BaseException as error:
+        refuse(f"the guard failed ({type(error).__name__}: {error})")
+    finish(*reply)
+
+
+def _set_deadline(expire: Callable[[], None]) -> None:
+    if sys.platform == "win32":
+        from threading import Timer
+
+        Timer(DEADLINE_SECONDS, expire).start()
+    else:  # a signal gets through where a thread would not, such as a runaway pattern
+        signal.signal(signal.SIGALRM, lambda *_: expire())
+        signal.alarm(DEADLINE_SECONDS)

@@ -1,0 +1,42 @@
+"""Which hosts and MCP servers a project uses."""
+
+import json
+import shutil
+import tomllib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ..dialects.protocol import Protocol
+from ..dialects.table import built_in_hosts, protocol, protocols
+from ..model.documents import read_text
+from ..model.errors import ConfigError
+from ..model.policy import Policy
+
+_SERVER_TABLES = ("mcpServers", "mcp_servers", "mcp")
+
+
+def detected_hosts(root: Path) -> list[str]:
+    """Those whose files the project has; failing that, those on PATH; failing that, Claude Code."""
+    hosts = [host for host in protocols().values() if host.hook]
+    by_files = [h.name for h in hosts if any((root / s).exists() for s in h.about.signs.split())]
+    on_path = [h.name for h in hosts if shutil.which(built_in_hosts()[h.name].programs[0])]
+    return by_files or on_path or ["claude"]
+
+
+def hooked_hosts(root: Path, policy: Policy, named: Iterable[str] = ()) -> list[Protocol]:
+    """The hosts named, or else those in use that have hooks."""
+    in_use = (name for name in policy.hosts or detected_hosts(root) if name in protocols())
+    return list(map(protocol, named)) or [host for host in map(protocol, in_use) if host.hook]
+
+
+def mcp_servers(root: Path) -> list[str]:
+    servers: set[str] = set()
+    for name in (n for host in protocols().values() for n in host.about.mcp_files.split()):
+        # A file that cannot be read costs only a hint in a comment.
+        with suppress(ConfigError, ValueError, TypeError, AttributeError):
+            document = (tomllib.loads if name.endswith(".toml") else json.loads)(
+                read_text(root / name)
+            )
+            servers.update(*(dict(document.get(key, {})) for key in _SERVER_TABLES))
+    return sorted(servers)

@@ -1,0 +1,45 @@
+// Written by `harness gen`, which will overwrite any change.
+import { spawn } from "node:child_process"
+import { fileURLToPath } from "node:url"
+
+const COMMAND = $command
+const ROOT = fileURLToPath(new URL("../..", import.meta.url))
+const TIMEOUT_MS = 10000
+
+// Rejects unless the guard has answered: OpenCode blocks a call whose hook throws.
+const askGuard = (payload) =>
+  new Promise((resolve, reject) => {
+    const hook = spawn(COMMAND, { shell: true, cwd: ROOT })
+    const fail = (why) => reject(new Error(`harness-kernel: The guard gave no verdict: ${why}`))
+    const timer = setTimeout(() => (hook.kill("SIGKILL"), fail("it timed out")), TIMEOUT_MS)
+    const printed = { stdout: "", stderr: "" }
+    for (const name in printed) hook[name].on("data", (chunk) => (printed[name] += chunk))
+    hook.on("error", (error) => fail(error.message))
+    hook.on("close", (status) => {
+      clearTimeout(timer)
+      try {
+        const reply = JSON.parse(printed.stdout || "{}")
+        status === 0 || reply.decision ? resolve(reply) : fail(printed.stderr)
+      } catch (error) {
+        fail(error.message)
+      }
+    })
+    hook.stdin.on("error", () => {})
+    hook.stdin.end(JSON.stringify(payload))
+  })
+
+export const HarnessKernel = async ({ client, directory }) => {
+  const warnings = new Map()
+  return {
+    "tool.execute.before": async (input, output) => {
+      const reply = await askGuard({ cwd: directory, input, output })
+      if (reply.stop) await client.session.abort({ path: { id: input.sessionID } })
+      if (reply.decision) throw new Error(reply.reason)
+      if (reply.warning) warnings.set(input.callID, reply.warning)
+    },
+    "tool.execute.after": async (input, output) => {
+      if (warnings.has(input.callID)) output.output += `\n\n${warnings.get(input.callID)}`
+      warnings.delete(input.callID)
+    },
+  }
+}
