@@ -36,4 +36,4 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _when(health: Health) -> str | None:
-    return health.last_verdict and health.last_verdict.isoformat(timespec="seconds")
+    return health.last_verdict.isoformat(timespec="seconds") if health.last_verdict else None

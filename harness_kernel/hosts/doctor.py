@@ -63,7 +63,7 @@ def examine(root: Path, host: Protocol, *, enforce: bool) -> Health:
 def _probe(root: Path, host: Protocol, hook_command: str, text: str) -> tuple[Reply, Outcome]:
     """The text is only sent to the hook, which judges it."""
     call = built_in_hosts()[host.name].shell_call(text)
-    variables = dict.fromkeys(re.findall(r"\$(\w+)", hook_of(host).root), str(root))
+    variables = dict.fromkeys(re.findall(r"\$\{?(\w+)", hook_of(host).root), str(root))
     try:
         done = subprocess.run(
             hook_command,

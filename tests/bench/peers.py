@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 NAH = "nah==0.11.0"
+SAFETY_NET = "cc-safety-net@2.4.5"
 CACHE = Path(os.environ.get("HARNESS_TEST_CACHE") or Path.home() / ".cache/harness-kernel")
 
 
@@ -16,3 +17,13 @@ def nah_bin():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", NAH], check=True)
     return folder / "bin"
+
+
+def safety_net():
+    """The command of cc-safety-net's hook for Claude Code."""
+    folder = CACHE / "cc-safety-net"
+    program = folder / "node_modules/.bin/cc-safety-net"
+    if not program.exists():
+        install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, SAFETY_NET]
+        subprocess.run(install, check=True)
+    return [program, "hook", "--claude-code"]
