@@ -35,7 +35,25 @@ CREATE TABLE messages (
 CREATE TABLE deliveries (
     message INTEGER NOT NULL REFERENCES messages, session TEXT NOT NULL, time REAL NOT NULL,
     PRIMARY KEY (message, session)
-)
+);
+CREATE TABLE runs (
+    id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, request TEXT NOT NULL, pid INTEGER NOT NULL,
+    started REAL NOT NULL, ended REAL, status TEXT NOT NULL,
+    phases_passed INTEGER, accepted INTEGER, reason TEXT, memory TEXT
+);
+CREATE TABLE phases (
+    id INTEGER PRIMARY KEY, run TEXT NOT NULL REFERENCES runs (id),
+    name TEXT NOT NULL, description TEXT NOT NULL, seat TEXT,
+    started REAL NOT NULL, ended REAL, failure_class TEXT, error TEXT, notes TEXT
+);
+CREATE INDEX phases_by_run ON phases (run);
+CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY, phase INTEGER NOT NULL REFERENCES phases,
+    output_type TEXT NOT NULL, started REAL NOT NULL, ended REAL, failure_class TEXT,
+    problems TEXT, checks TEXT, envelope TEXT, telemetry TEXT, prompt TEXT NOT NULL, reply TEXT,
+    CHECK (envelope IS NOT NULL OR failure_class IS NOT NULL)
+);
+CREATE INDEX attempts_by_phase ON attempts (phase)
 """
 
 
@@ -103,9 +121,13 @@ def transaction(
 def insert(store: sqlite3.Connection, table: str, /, **row: object) -> int:
     """Add a row, and return its rowid. The names are ours; only the values come from outside."""
     marks = ", ".join("?" * len(row))
-    values = [storable(value) if isinstance(value, str) else value for value in row.values()]
-    added = store.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", values)
+    added = store.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", _values(row))
     return added.lastrowid or 0
+
+
+def update(store: sqlite3.Connection, table: str, id: int | str, /, **row: object) -> None:
+    changes = ", ".join(f"{name} = ?" for name in row)
+    store.execute(f"UPDATE {table} SET {changes} WHERE id = ?", [*_values(row), id])
 
 
 def moment(seconds: float) -> datetime:
@@ -115,6 +137,10 @@ def moment(seconds: float) -> datetime:
 def storable(text: str) -> str:
     """JSON and file names can hold a lone surrogate, which SQLite refuses."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def _values(row: dict[str, object]) -> list[object]:
+    return [storable(value) if isinstance(value, str) else value for value in row.values()]
 
 
 def _begin(store: sqlite3.Connection, file: Path, write: bool) -> bool:

@@ -1,1 +1,7 @@
-"""runs"""
+"""Runs of phases, with every attempt of every agent kept in a journal."""
+
+from .agent import Agent, AgentError, Telemetry, ToolSpan
+from .phase import Phase
+from .run import Run
+
+__all__ = ["Agent", "AgentError", "Phase", "Run", "Telemetry", "ToolSpan"]
