@@ -1,13 +1,15 @@
 """The entry point of `harness` and of `python -m harness_kernel`."""
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
     if sys.argv[1:2] == ["hook"]:
+        gc.disable()  # a tenth of the hook's time, in a process that ends at once
         # An agent can write to these folders, so a `json.py` there must not become our json.
-        # Both modules above are loaded before Python looks there, and nothing else is yet.
+        # The modules above are built in, and nothing else has been imported yet.
         given = ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
         unsafe = set(map(os.path.abspath, given))
         sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) not in unsafe]

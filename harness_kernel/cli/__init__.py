@@ -40,12 +40,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"harness-kernel {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if name in argv[:1]:  # import only the one that runs
-            module = import_module(f"{__name__}.{name}")
-            module.configure(command)
-            command.set_defaults(run=module.run)
+    if argv and (name := argv[0]) in _COMMANDS:  # set up and import only the one that runs
+        command = commands.add_parser(name, description=_COMMANDS[name], allow_abbrev=False)
+        module = import_module(f"{__name__}.{name}")
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    else:
+        for name, summary in _COMMANDS.items():
+            commands.add_parser(name, help=summary)
     options = parser.parse_args(argv)
     try:
         return int(options.run(options))

@@ -7,7 +7,7 @@ import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -20,6 +20,7 @@ from .errors import ConfigError, suggest
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
+Factory = Callable[[Any], Hook]
 
 _EXPECTED = {str: "a string in quotes", bool: "true or false", int: "a whole number"}
 
@@ -78,21 +79,24 @@ def converter() -> cattrs.Converter:
         hidden: dict[str, Any] = {
             field.name: override(omit=True) for field in attrs.fields(cls) if not _is_key(field)
         }
-        return _only(Mapping, "a table", make_dict_structure_fn(cls, strict, **hidden))
+        return make_dict_structure_fn(cls, strict, **hidden)
 
     def mapping(cls: Any) -> Hook:
-        return _only(Mapping, "a table", mapping_structure_factory(cls, strict))
+        return mapping_structure_factory(cls, strict)
 
     def sequence(cls: Any) -> Hook:
         items = list_structure_factory(cls, strict)
-        return _only(list | tuple, "a list in [...]", lambda v, t: get_origin(cls)(items(v, t)))
+        return lambda value, _: get_origin(cls)(items(value, cls))
 
     for scalar in _EXPECTED:
         strict.register_structure_hook(scalar, _scalar)
     strict.register_structure_hook_func(_is_choice, _choice)
-    strict.register_structure_hook_factory(attrs.has, table)
-    strict.register_structure_hook_factory(_generic(Mapping, dict), mapping)
-    strict.register_structure_hook_factory(_generic(tuple, list), sequence)
+    for applies, factory in (
+        (attrs.has, _only(Mapping, "a table", table)),
+        (_generic(Mapping, dict), _only(Mapping, "a table", mapping)),
+        (_generic(tuple, list), _only(list | tuple, "a list in [...]", sequence)),
+    ):
+        strict.register_structure_hook_factory(applies, factory)
     return strict
 
 
@@ -104,13 +108,16 @@ def _is_key(field: "attrs.Attribute[Any]") -> bool:
     return bool(field.metadata.get("key", True))
 
 
-def _only(kind: Any, expected: str, hook: Hook) -> Hook:
-    def checked(value: object, cls: Any) -> Any:
+def _only(kind: Any, expected: str, factory: Factory) -> Factory:
+    """Each hook is built when it meets a value: the hook process pays for the code generated."""
+    hook_for = cache(factory)
+
+    def checked(cls: Any, value: object, _: Any) -> Any:
         if not isinstance(value, kind):
             raise ValueError(f"expected {expected}, got {value!r:.60}")
-        return hook(value, cls)
+        return hook_for(cls)(value, cls)
 
-    return checked
+    return lambda cls: partial(checked, cls)
 
 
 def _scalar(value: object, cls: type) -> object:
