@@ -1,1 +1,59 @@
-"""Plans.md."""
+"""The `plan` fixture, and the plan checks of `--harness-floor`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from .checks import Check
+
+if TYPE_CHECKING:
+    from harness_kernel import Guard, Policy
+    from harness_kernel.plans import Plan
+
+
+@pytest.fixture
+def plan(request: pytest.FixtureRequest) -> Plan:
+    """The nearest Plans.md at or above the test's file."""
+    from harness_kernel import HarnessError
+    from harness_kernel.plans.reader import find, load
+
+    try:
+        return load(find(request.path.parent))
+    except HarnessError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+
+def pytest_harness_checks(guard: Guard, folder: Path) -> Iterator[Check]:
+    checks = guard.policy.checks
+    if not (checks.plans or checks.planning_contract):
+        return
+    from harness_kernel.plans.reader import locate, matching
+
+    files = {} if checks.plans else {locate(folder): None}
+    for pattern in checks.plans:
+        if not (found := matching(folder, pattern)):
+            fault = guard.policy.error("checks.plans", f"no file matches {pattern!r}")
+            yield Check(f"plan[{pattern}]", partial(list, [fault]))
+        files |= dict.fromkeys(found)
+    for file in files:
+        name = Path(os.path.relpath(file, folder)).as_posix()
+        yield Check(f"plan[{name}]", partial(_faults, file, name, guard.policy))
+
+
+def _faults(file: Path, name: str, policy: Policy) -> list[str]:
+    from harness_kernel import HarnessError, plans
+    from harness_kernel.ports.memory import NOT_OBSERVED
+
+    try:
+        report = plans.check(plans.load(file), policy)
+    except HarnessError as error:
+        return [str(error)]
+    if report.ok and (report.memory or "").startswith(NOT_OBSERVED):
+        pytest.skip(f"the plan passes, but its memory gate is {report.memory}")
+    return [f"{name}: {problem}" for problem in report.problems]

@@ -16,9 +16,9 @@ from .markers import is_nothing
 from .outline import PHASE, is_wave
 from .tasks import Problem, Task
 
-_REMARK = re.compile(r"\([^()]*\)|<!--.*?-->|[`*]{2}|`|(?<![.-])\*|[\[\]]")
-_ANNOTATION = re.compile(r"^[^,]{0,40}?(?:依存|depends(?: on)?)\s*(?:→|->|:)")
-_AND = re.compile(r"[,;、・+&/→]|->|<br ?/?>| and |と|および")
+_REMARK = re.compile(r"\([^()]*\)|<!--[^<]*?-->|\*\*|`|(?<![.-])\*|[\[\]]")
+_ANNOTATION = re.compile(r"(?i)^[^,]{0,40}?(?:依存|depends(?: on)?)\s*(?:→|->|:)")
+_AND = re.compile(r"(?i)[,;、・+&/→]|->|<br ?/?>| and |と|および")
 _OR = re.compile(r" or |または|\|")
 _RANGE = re.compile(r"~|\.{2,3}|…| to |から|[-—\u2013]")
 _ABOVE = re.compile(r"all(?: of)?(?: the)?(?: above| previous)?|上記(?:すべて|全て|全部)?|全タスク")
@@ -67,17 +67,16 @@ class Index:
         task = self._tasks[position]
         if not task.depends:
             return ()
-        text = unicodedata.normalize("NFC", fold(task.depends)).lower()
+        text = unicodedata.normalize("NFC", fold(task.depends))
         entries = [text] if key(text) in self._ids else _entries(text)
         needs = []
         for entry in entries:
-            found = [self._resolve(option.strip(), position) for option in _OR.split(entry)]
+            found = [self._resolve(one.strip(), position) for one in _OR.split(entry.lower())]
             needs.append(Need(entry, tuple(tuple(spans) for spans in found if spans is not None)))
             if None in found:
-                written = re.search(re.escape(entry), fold(task.depends), re.IGNORECASE)
                 message = (
-                    f"{task.id} depends on {written[0] if written else entry!r}, which is not in "
-                    "this file; correct it, or put it in parentheses if it is archived or elsewhere"
+                    f"{task.id} depends on {entry!r:.80}, which is not in this file; correct it, "
+                    "or put it in parentheses if it is archived or elsewhere"
                 )
                 problems.append(Problem(task.line, "unresolved-dependency", message))
         return tuple(needs)

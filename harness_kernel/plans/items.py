@@ -62,7 +62,7 @@ def read_item(line: Line, item: re.Match[str]) -> Task | None:
     by_box = markers.BOXES.get(box.strip().lower(), Status.UNKNOWN)
     end = len(text.rstrip())
     task = titled(line, item.end(), own_marker(text, by_box) or Marker(by_box, end, end))
-    return evolve(task, place=evolve(task._place, box=item.start("box")))
+    return evolve(task, place=evolve(task._place, box=item.span("box")))
 
 
 def has_marker(task: Task) -> bool:
@@ -93,7 +93,7 @@ def titled(line: Line, start: int, marker: Marker) -> Task:
         raw=line.raw,
         dod=raw[slice(*dod.span(1))].strip() if dod else "",
         depends=depends[1] if depends and not markers.is_nothing(depends[1]) else "",
-        note="" if leads else raw[after : len(text)].strip(),
+        note="" if leads else markers.note(raw[marker.end : len(text)]),
         commits=markers.commits(text[after:]),
         tags=markers.tags(text),
         place=Place(line.number, (start + marker.start, start + marker.end)),
@@ -127,13 +127,13 @@ def with_details(task: Task, details: Iterable[Line]) -> Task:
 def _with_status(task: Task, line: Line, start: int) -> Task:
     text = line.text[start:].rstrip()
     marker = markers.cell_status(text)
-    if marker.status is Status.UNKNOWN and not markers.opening_marker(text):
-        return task
+    if task._place.box is not None and not markers.opening_marker(text):
+        return task  # a remark on how it is going does not overrule a box
     same_line = Place(line.number, (start + marker.start, start + marker.end), task._place.box)
     return evolve(
         task,
         status=marker.status,
-        note=line.raw[start + marker.end :].lstrip(_WRAPPING).strip(),
+        note=markers.note(line.raw[start + marker.end :]),
         commits=markers.commits(text[marker.end :]),
         place=same_line,
     )

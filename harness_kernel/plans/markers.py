@@ -56,8 +56,9 @@ _NOT_TAGS = frozenset({"unreleased", "x", *_BARE})
 #: An id has a digit, and is otherwise opaque.
 ID = r"(?:(?i:issue|pr) ?)?\#?(?=[A-Za-z._-]{0,24}\d)[A-Za-z0-9]++(?:[._-][A-Za-z0-9]++)*+"
 _LEADING_ID = re.compile(
-    rf"[\W_]{{0,8}}?(?:\[[^\]]{{1,30}}\][`\s]*)*(?:(?i:task|タスク) ?)?(?P<id>{ID})"
-    r"(?P<end>[*_`\]]*(?:\s*:|[.)]\s|\s+[-—]\s|\s|$))[*_`]{0,2}(?=\s|\w|\W|$)"
+    rf"[\W_]{{0,8}}?(?:\[[^\]]{{1,30}}\][`\s]*)*(?:(?i:task|タスク) ?)?"
+    rf"(?P<id>{ID}|[a-z]++(?:_[a-z]++)++(?=[*`]*+:))"
+    r"(?P<end>[*_`\]]*+(?:\s*+:(?:[*_`]++(?=\s))?|[.)]\s|\s++[-—]\s|\s|$))"
 )
 _UNMISTAKABLE_ID = re.compile(r"\d+(\.\w+)+(-\w+)*|[A-Z]+[.-]?\d+([.-]\w+)*[a-z]?|.*#\d+")
 
@@ -99,8 +100,13 @@ def cell_status(text: str) -> Marker:
     return Marker(Status.DONE if ticked else _PLAIN.get(words(said), Status.UNKNOWN), 0, len(said))
 
 
-def commits(note: str) -> tuple[str, ...]:
-    return tuple(_COMMIT.findall(note))
+def note(suffix: str) -> str:
+    """What follows a marker, without the ticks or stars that close around it."""
+    return (suffix.replace("`", "", 1) if suffix.count("`") % 2 else suffix).lstrip("*_").strip()
+
+
+def commits(suffix: str) -> tuple[str, ...]:
+    return tuple(_COMMIT.findall(suffix))
 
 
 def tags(text: str) -> tuple[str, ...]:

@@ -1,19 +1,20 @@
 """Text to a `Plan`."""
 
+import glob
 import os
-import re
 from pathlib import Path
 
-from attrs import Factory, define, evolve
+from attrs import evolve
 
-from . import items, markers
+from ..model.policy import Policy
 from .depends import Index
+from .layout import Layout
 from .markdown import visible_lines
-from .markers import Marker
-from .outline import Section, is_wave, outline
+from .markers import SPELLINGS
+from .outline import outline
 from .plan import Plan
-from .sections import BodyReader
-from .tasks import Phase, PlanError, Problem, Status, Task
+from .sections import read_bodies
+from .tasks import PlanError, Problem, Status
 
 MAX_BYTES = 20_000_000
 _NAMES = ("Plans.md", "plans.md", "PLANS.md", "PLANS.MD")
@@ -29,15 +30,16 @@ def parse(text: str) -> Plan:
     """Read the text of a plan. What is wrong with it goes to `problems`."""
     if len(text) > MAX_BYTES:
         raise PlanError("the plan is over 20 MB; move finished phases to an archive")
-    reader = _Reader()
-    root = outline(visible_lines(text.removeprefix("\ufeff"), reader.body.problems))
-    reader.visit(root, root, None, 0)
-    tasks, problems = tuple(reader.tasks), reader.body.problems
-    index = Index(tasks, reader.spans)
+    problems: list[Problem] = []
+    root = outline(visible_lines(text.removeprefix("\ufeff"), problems))
+    layout = Layout(read_bodies(root, problems))
+    layout.visit(root, root)
+    tasks = tuple(layout.tasks)
+    index = Index(tasks, layout.spans)
     needs = tuple(index.needs(position, problems) for position in range(len(tasks)))
     for position, task in enumerate(tasks):
         if task.status is Status.UNKNOWN:
-            known = ", ".join(markers.SPELLINGS.values())
+            known = ", ".join(SPELLINGS.values())
             message = f"the status of {task.id} is not known; use one of: {known}"
             problems.append(Problem(task.line, "unknown-status", message))
         if (first := index.first(task.id)) != position:
@@ -45,12 +47,33 @@ def parse(text: str) -> Plan:
             problems.append(Problem(task.line, "duplicate-id", message))
     return Plan(
         tasks=tasks,
-        phases=tuple(_phase(section, held) for section, held in reader.phases.items()),
+        phases=tuple(layout.phases()),
         problems=tuple(sorted(problems, key=lambda problem: problem.line)),
         needs=needs,
-        wave_scopes=tuple(reader.wave_scopes),
+        wave_ranks=layout.wave_ranks(),
         outline=root,
     )
+
+
+def find(folder: Path) -> Path:
+    """The nearest Plans.md at or above the folder, or else the one that the policy names."""
+    for parent in (folder, *folder.absolute().parents):
+        if (file := locate(parent)).exists():
+            return file
+        if os.path.lexists(parent / ".git"):
+            break
+    policy = Policy.find(folder)
+    home = policy.source.parent if policy.source else folder
+    named = {file for pattern in policy.checks.plans for file in matching(home, pattern)}
+    if len(named) != 1:
+        raise PlanError(f"there is no Plans.md in {folder.absolute()} or above it; name the file")
+    return named.pop()
+
+
+def matching(folder: Path, pattern: str) -> list[Path]:
+    """The files that an entry of `[checks] plans` names."""
+    names = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)
+    return sorted(folder / name for name in names if os.path.isfile(folder / name))
 
 
 def locate(path: str | os.PathLike[str]) -> Path:
@@ -75,78 +98,3 @@ def read(path: Path) -> str:
     if "\0" in text:  # UTF-16 that has no BOM decodes, to nonsense
         raise PlanError(f"{path}: the file is not UTF-8; save it as UTF-8")
     return text
-
-
-@define
-class _Reader:
-    body: BodyReader = Factory(BodyReader)
-    tasks: list[Task] = Factory(list)
-    phases: dict[Section, list[Task]] = Factory(dict)
-    #: Each phase or wave heading, with the positions of the tasks beneath it.
-    spans: list[tuple[re.Match[str], range]] = Factory(list)
-    #: For each task, the line of the heading within which its wave is numbered.
-    wave_scopes: list[int] = Factory(list)
-
-    def visit(self, section: Section, owner: Section, wave: int | None, scope: int) -> None:
-        phase, start, found = section.phase, len(self.tasks), self.body.read(section)
-        if phase and is_wave(phase):
-            number = re.match(r"\d{1,6}", phase["id"])
-            wave = int(number[0]) if number else None
-        elif phase and wave is None:
-            scope = section.heading.number
-        if heading_task := not phase and _heading_task(section, found):
-            found = [heading_task]
-        elif not owner.phase or (phase and not is_wave(phase)):
-            owner = section
-        title = owner.title
-        for task in found:
-            task = evolve(task, phase=title, wave=wave if task.wave is None else task.wave)
-            self.tasks.append(task)
-            self.wave_scopes.append(scope if wave is not None else 0)
-            self.phases.setdefault(owner, []).append(task)
-        for child in section.children:
-            self.visit(child, owner, wave, scope)
-        if phase:
-            self.spans.append((phase, range(start, len(self.tasks))))
-
-
-def _heading_task(section: Section, beneath: list[Task]) -> Task | None:
-    """A heading is a task if a line beneath gives its marker, or if it has an id and a marker."""
-    if section.level < 2 or section.is_legend or any(map(items.has_marker, beneath)):
-        return None
-    title = section.heading.text[section.start :].rstrip()
-    marker = items.own_marker(title)
-    if marker and (beneath or _holds_tasks(section) or not markers.leading_id(title)):
-        return None
-    unmarked = Marker(Status.UNKNOWN, len(title), len(title))
-    task = items.titled(section.heading, section.start, marker or unmarked)
-    if not marker:
-        said = (line.text[at[1] :] for line in section.lines if (at := items.labelled(line)))
-        stated = [list(markers.markers(text)) for text in said if markers.opening_marker(text)]
-        if not stated or _holds_tasks(section):
-            return None
-    task = items.with_details(task, section.lines)
-    return task if items.has_marker(task) else None
-
-
-def _holds_tasks(section: Section) -> bool:
-    return any(
-        child.phase or BodyReader().read(child) or _heading_task(child, []) or _holds_tasks(child)
-        for child in section.children
-    )
-
-
-def _phase(section: Section, tasks: list[Task]) -> Phase:
-    title = section.heading.text[section.start :]
-    marker = items.own_marker(title)
-    labels = ((line, items.labelled(line)) for line in section.lines)
-    purposes = (line.raw[at[1] :].strip() for line, at in labels if at and at[0] == "purpose")
-    return Phase(
-        id=section.phase["id"] if section.phase else "",
-        title=section.title,
-        line=section.heading.number,
-        tasks=tuple(tasks),
-        status=marker.status if marker else None,
-        tags=markers.tags(title),
-        purpose=next(purposes, ""),
-    )

@@ -5,77 +5,83 @@ from collections.abc import Iterator, Sequence
 
 from attrs import Factory, define
 
-from . import items, markers, tables
-from .markdown import Line, words
+from . import headers, items, markers, tables
+from .depends import key
+from .markdown import Line, fold, words
 from .outline import Section, is_legend
 from .tables import Header
 from .tasks import Problem, Task
 
-_GLOSS = re.compile(r"[`*_]*\s*(?:\[\w+\][`*]*\s*)?[:=→—…-]")
-_ROW = re.compile(r"\s*\|")
+_ROW = re.compile(r"\s*+\|")
+
+
+def read_bodies(root: Section, problems: list[Problem]) -> dict[Section, list[Task]]:
+    """The tasks of each section. A table that only restates tasks is a summary, and has none."""
+    reader = _Reader()
+    bodies = {section: list(reader.read(section)) for section in root.walk()}
+    blocks = [block for body in bodies.values() for block in body]
+    stated = {key(task.id) for block in blocks if not block.may_restate for task in block.tasks}
+    for block in blocks:
+        restated = sum(key(task.id) in stated for task in block.tasks) if block.may_restate else 0
+        if 2 * restated > len(block.tasks):
+            block.tasks.clear()
+        else:
+            problems += block.problems
+    return {s: [task for block in body for task in block.tasks] for s, body in bodies.items()}
 
 
 @define
-class BodyReader:
+class _Block:
+    tasks: list[Task] = Factory(list)
+    problems: list[Problem] = Factory(list)
+    may_restate: bool = False
+
+
+@define
+class _Reader:
     """Remembers the last task header, since rows go on after blank lines, prose and headings."""
 
-    problems: list[Problem] = Factory(list)
     _header: Header | None = None
 
-    def read(self, section: Section) -> list[Task]:
-        tasks: list[Task] = []
-        legend_next = False
-        for is_table, block in _blocks(section.lines):
-            in_legend = legend_next or section.is_legend
+    def read(self, section: Section) -> Iterator[_Block]:
+        in_legend, introduced_as_legend = section.is_legend, False
+        for is_table, lines in _blocks(section.lines):
             if is_table:
-                tasks += self._table(block, explains=in_legend or section.is_summary)
+                yield self._table(lines, in_legend or introduced_as_legend, section.is_summary)
             else:
-                tasks += _list(block, in_legend=section.is_legend)
-            last = next((line.text for line in reversed(block) if line.text.strip()), "")
-            legend_next = not is_table and is_legend(last)
-        return tasks
+                yield _Block(list(_list(lines, in_legend)))
+            introduced_as_legend = not is_table and is_legend(lines[-1].text)
 
-    def _table(self, lines: list[Line], explains: bool) -> Iterator[Task]:
-        titles = [cell.text for cell in tables.split(lines[0])]
-        if titles[:1] == [""] and lines[0].text.lstrip().startswith("||"):
-            del titles[0]
-        rows = [line for line in lines if not tables.is_delimiter(line)]
-        header: Header | None
-        if _is_header(lines, 0):
-            rows = rows[1:]
-            header = Header.of(titles).for_rows([tables.split(row) for row in rows])
-            if header and explains and not header.columns.keys() & {"dod", "depends"}:
-                header = None
-            self._header = header or self._header
-        elif explains or not rows:
-            return
-        else:
-            header = self._header_for(rows)
-        for row in rows if header else ():
-            assert header
-            yield from tables.read_row(row, header, self.problems)
-
-    def _header_for(self, rows: list[Line]) -> Header | None:
-        cells = [tables.split(row) for row in rows]
-        if self._header and len(cells[0]) == self._header.width:
-            return self._header
-        if not (usual := Header(len(cells[0]), {}).for_rows(cells)):
-            return None
-        if not self._header:
-            message = "these rows have no header, so the usual columns are assumed; add one"
-            self.problems.append(Problem(rows[0].number, "no-header", message))
-            self._header = tables.usual_header(usual.width)
-        return self._header
+    def _table(self, lines: list[Line], in_legend: bool, in_summary: bool) -> _Block:
+        block, headed = _Block(), _is_header(lines, 0)
+        rows = [line for line in lines[headed:] if not tables.is_delimiter(line)]
+        cells = (tables.split(row) for row in rows)
+        if headed:
+            header = headers.of_tasks(headers.read(lines[0]), cells, in_legend or in_summary)
+        elif in_legend or not rows:
+            header = None
+        elif self._header and len(tables.split(rows[0])) == self._header.width:
+            header = self._header
+        elif header := headers.of_tasks(Header(len(tables.split(rows[0])), {}), cells, in_summary):
+            if not self._header:
+                message = "these rows have no header, so the usual columns are assumed; add one"
+                block.problems.append(Problem(rows[0].number, "no-header", message))
+            header = self._header or headers.usual(header.width)
+        if header:
+            self._header = header
+            for row in rows:
+                block.tasks += tables.read_row(row, header, block.problems)
+            described = any(task.description for task in block.tasks)
+            block.may_restate = "dod" not in header.columns and (in_summary or not described)
+        return block
 
 
 def _is_header(lines: Sequence[Line], index: int) -> bool:
-    if tables.is_delimiter(lines[index]):
-        return False
-    titles = [cell.text for cell in tables.split(lines[index])]
-    if any(not marker.bare for marker in map(markers.opening_marker, titles[-1:]) if marker):
-        return False
+    line = lines[index]
     underlined = index + 1 < len(lines) and tables.is_delimiter(lines[index + 1])
-    return underlined or Header.of(titles).is_ledger
+    if tables.is_delimiter(line) or any(not marker.bare for marker in markers.markers(line.text)):
+        return underlined and not any(cell.is_status for cell in tables.split(line)[1:])
+    return underlined or headers.is_ledger(headers.read(line))
 
 
 def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
@@ -101,32 +107,23 @@ def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
 
 def _lost_its_first_pipe(line: Line) -> bool:
     cells = tables.split(line)
-    return (
-        len(cells) > 2 and " " not in cells[0].text and bool(markers.opening_marker(cells[-1].text))
-    )
+    return len(cells) > 2 and " " not in cells[0].text and cells[-1].is_status
 
 
 def _list(lines: list[Line], in_legend: bool) -> Iterator[Task]:
-    """What is indented under a task is its detail, unless it has a box and a marker itself."""
     found: list[tuple[Task, list[Line]]] = []
     parents: list[tuple[int, Task, list[Line]]] = []
     introduced_as_legend = False
     for line in lines:
-        indent = len(line.text[: len(line.text) - len(line.text.lstrip())].expandtabs(4))
+        indent = line.indent
         while parents and indent < parents[-1][0] + 2:
             parents.pop()
         item = items.ITEM.match(line.text)
         if not item and not parents:
             introduced_as_legend = is_legend(line.text)
-        task = item and not items.labelled(line) and items.read_item(line, item)
-        if item and task and item["box"] is None:
-            explains = in_legend or introduced_as_legend or _is_gloss(line.text[item.end() :])
-            task = not (parents or explains) and task
-        elif item and task and in_legend:
-            task = not _is_gloss(line.text[item.end() :]) and items.has_marker(task) and task
-        elif task and parents and not items.has_marker(task):
-            task = not items.has_marker(parents[-1][1]) and task
-        if task:
+        task = items.read_item(line, item) if item else None
+        parent = parents[-1][1] if parents else None
+        if task and _counts(task, line, parent, in_legend or introduced_as_legend):
             found.append((task, []))
             parents.append((indent, *found[-1]))
         elif parents:
@@ -134,10 +131,17 @@ def _list(lines: list[Line], in_legend: bool) -> Iterator[Task]:
     return (items.with_details(task, details) if details else task for task, details in found)
 
 
-def _is_gloss(text: str) -> bool:
+def _counts(task: Task, line: Line, parent: Task | None, in_legend: bool) -> bool:
+    """Whether a list item is a task, and not another task's detail or an entry of a legend."""
+    if task._place.box is None:
+        return not (parent or in_legend or items.labelled(line) or _is_gloss(task))
+    if parent and items.has_marker(parent):
+        return items.has_marker(task)
+    return not (in_legend and _is_gloss(task))
+
+
+def _is_gloss(task: Task) -> bool:
     """Whether it says what a marker means, as in "`cc:WIP`: being worked on"."""
-    if not (marker := next(markers.markers(text), None)):
-        return False
-    rest = text[: marker.start] + text[marker.end :]
-    defines = not words(text[: marker.start]) and bool(_GLOSS.match(text, marker.end))
-    return defines or markers.cell_status(words(rest)).status is marker.status
+    text = fold(task.description)
+    names_its_status = markers.cell_status(words(text)).status is task.status
+    return names_its_status or not words(text) or text.startswith((*":=→…—", "- "))

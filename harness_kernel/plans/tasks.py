@@ -37,7 +37,7 @@ class Place:
     line: int
     #: Empty where a marker could go, and None if the row is too damaged to say.
     marker: tuple[int, int] | None
-    box: int | None = None
+    box: tuple[int, int] | None = None
 
 
 @frozen
