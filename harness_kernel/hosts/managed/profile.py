@@ -23,7 +23,7 @@ class HostProfile:
 
     version: str | None = None
     model: str | None = None
-    allowed_models: tuple[str, ...] = ()
+    allowed_models: tuple[str, ...] | None = None
     overrides: Mapping[str, Any] = field(factory=dict, hash=False)
 
 

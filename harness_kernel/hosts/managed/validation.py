@@ -17,8 +17,9 @@ RULE = re.compile(r"(?P<tool>[A-Za-z][\w*-]*)(?:\((?P<pattern>.+)\))?")
 _MAX_DEPTH = 16
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
-#: Some hosts would put a variable or a file in its place, and others would not.
-_SUBSTITUTION = re.compile(r"\$[\w{]|\{(env|file):")
+#: Some hosts would put a variable or a file in the place of these, and others would not.
+_VARIABLE = re.compile(r"\$[\w{]")
+_TEMPLATE = re.compile(r"\{(env|file):")
 _SERVER_NAME = r"[A-Za-z0-9_-]+"
 
 #: The form of a field's text, by the field's path.
@@ -80,20 +81,15 @@ def _text(keys: Keys, text: str) -> Faults:
         if re.fullmatch(field, path) and not re.fullmatch(form, text):
             yield path, f"expected {expected}"
             return
-    in_a_shell = keys[0] == "permissions" or path == "gateway.key_command"
-    if (found := _SUBSTITUTION.search(text)) and (
-        not in_a_shell or re.search(r"\{(env|file):", text)
-    ):
-        yield (
-            path,
-            (
-                f"only some hosts would expand {found[0][0]}...; write the text itself, "
-                "or name a secret's variable in token_env or key_env"
-            ),
-        )
+    is_shell_text = keys[0] == "permissions" or path == "gateway.key_command"
+    if _TEMPLATE.search(text) or (_VARIABLE.search(text) and not is_shell_text):
+        fix = "write the text itself, or name a secret's variable in token_env or key_env"
+        yield path, f"only some hosts would expand $NAME, {{env:...}} or {{file:...}}; {fix}"
 
 
 def _host(path: str, host: HostProfile) -> Faults:
+    if host.allowed_models == ():
+        yield f"{path}.allowed_models", "is empty; list the models, or remove it to allow any"
     if host.model and host.allowed_models and host.model not in host.allowed_models:
         yield f"{path}.model", "is not among allowed_models; add it there"
     for keys, value in leaves(host.overrides):

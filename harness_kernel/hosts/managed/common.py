@@ -1,0 +1,43 @@
+"""What several hosts spell alike."""
+
+from .adapter import Draft
+from .profile import SYSTEMS, Mcp, System
+from .trees import Table
+
+
+def everywhere(*files: str) -> dict[System, tuple[str, ...]]:
+    return dict.fromkeys(SYSTEMS, files)
+
+
+def when(condition: object, value: object = True) -> object:
+    """`value`, or else `None`, which leaves the key out."""
+    return value if condition else None
+
+
+def require_version(draft: Draft, oldest: str, *fields: str) -> None:
+    """Refuses a pin that is older than the first release known to honour the fields."""
+    if draft.host.version and release(draft.host.version) < release(oldest):
+        for field in filter(draft.asks, fields):
+            host = draft.adapter.host
+            draft.refuse(
+                field, f"its keys are unverified before {host} {oldest}; raise hosts.{host}.version"
+            )
+
+
+def release(version: str) -> list[int]:
+    return [int(part) for part in version.partition("-")[0].split(".")]
+
+
+def allowed_servers(mcp: Mcp) -> list[Table]:
+    return [
+        {"serverUrl": server.url} if server.url else {"serverCommand": list(server.command)}
+        for server in mcp.servers.values()
+    ]
+
+
+def denied_servers(mcp: Mcp) -> list[Table]:
+    return [{"serverName": name} for name in mcp.denied]
+
+
+def launch(command: tuple[str, ...]) -> Table:
+    return {"command": command[0], "args": list(command[1:])}
