@@ -1,10 +1,13 @@
 """`harness ask`"""
 
 import argparse
+import os
+from pathlib import Path
 
 from .. import decisions
 from ..decisions.outcomes import Outcome
 from ..decisions.terminal import printable
+from ..hosts.sessions import ROLES, circumstances
 from ..model.errors import UsageError
 from .common import add_json_option, print_json
 
@@ -19,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="merge the answers into this task clarification, or write the approved packet here",
     )
-    parser.add_argument("--role", default="orchestrator", help="who asks (default: orchestrator)")
+    parser.add_argument("--role", choices=ROLES, help="who asks (default: $HARNESS_ROLE, or else orchestrator)")
     parser.add_argument("--unattended", action="store_true", help="nobody can answer")
     add_json_option(parser)
 
@@ -30,11 +33,13 @@ def run(options: argparse.Namespace) -> int:
             raise UsageError("--into goes with a request or --approve")
         print_json(decisions.ask_user_schema())
         return 0
-    terminal = None if options.unattended else decisions.Terminal.attached()
+    role, unattended = circumstances(Path.cwd(), None, os.environ)
+    role = options.role or role or "orchestrator"
+    terminal = None if options.unattended or unattended else decisions.Terminal.attached()
     # Each outcome is printed before it is stored, so that a failed write loses no answer.
     if options.approve is not None:
         packet = decisions.PlanPacket.load(options.approve)
-        approval = decisions.approve_plan(packet, terminal, role=options.role)
+        approval = decisions.approve_plan(packet, terminal, role=role)
         _show(approval, options)
         if not isinstance(approval, decisions.Approved):
             return 1
@@ -44,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     request = decisions.Request.load(options.file)
     if options.into:
         decisions.Clarification.load(options.into)  # refuse a bad one before the human spends time
-    outcome = decisions.ask_user(request, terminal, role=options.role)
+    outcome = decisions.ask_user(request, terminal, role=role)
     _show(outcome, options)
     if not isinstance(outcome, decisions.Answered):
         return 1

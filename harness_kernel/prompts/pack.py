@@ -1,10 +1,17 @@
 """The Markdown files beside this module."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from ..model.errors import UsageError, suggest
+
+if TYPE_CHECKING:
+    from ..plans import Task
 
 _FENCE = "---\n"
 
@@ -14,12 +21,17 @@ def names() -> tuple[str, ...]:
     return tuple(_sources())
 
 
-def contract(name: str) -> str:
-    """A contract as a prompt, with no front matter."""
+def contract(name: str, task: Task | str | None = None) -> str:
+    """A contract as a prompt. A task of a plan, or a request in words, goes ahead of its report."""
     if name not in _sources():
         raise UsageError(f"there is no contract {name!r}; {suggest(name, names())}")
     source = _sources()[name]
-    return source.split(_FENCE, 2)[2].lstrip() if source.startswith(_FENCE) else source
+    text = source.split(_FENCE, 2)[2].lstrip() if source.startswith(_FENCE) else source
+    if task is None:
+        return text
+    rules, heading, report = text.partition("\n## Report\n")
+    shown = _quoted(task) if isinstance(task, str) else _described(task)
+    return f"{rules}\n## Task\n\n{shown}\n{heading}{report}"
 
 
 def skills() -> Mapping[str, str]:
@@ -34,3 +46,24 @@ def _sources() -> Mapping[str, str]:
         for file in sorted(files(__package__).iterdir(), key=lambda file: file.name)
         if file.name.endswith(".md")
     }
+
+
+def _described(task: Task) -> str:
+    """The row, and what its cells are: the table's header is not there to say."""
+    facts = {
+        "Id": task.id,
+        "Phase": task.phase,
+        "Title": task.title,
+        "Description": task.description,
+        "DoD": task.dod or "none is stated",
+        "Depends": task.depends,
+        "Status": task.status.value,
+    }
+    lines = (f"- {label}: {' '.join(fact.split())}" for label, fact in facts.items() if fact)
+    return "\n".join((f"Line {task.line} of the plan:", "", _quoted(task.raw), "", *lines))
+
+
+def _quoted(text: str) -> str:
+    """In a fence that the text cannot close, so that its headings are not the contract's."""
+    fence = "`" + max(["``", *re.findall("`+", text)], key=len)
+    return f"{fence}text\n{text.strip()}\n{fence}"

@@ -17,6 +17,8 @@ pty = pytest.importorskip("pty")
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HARNESS_ROLE", raising=False)
+    monkeypatch.delenv("HARNESS_UNATTENDED", raising=False)
     Path("db.json").write_text(json.dumps(DATABASE))
     Path("default.json").write_text(json.dumps({**DATABASE, "default": "SQLite"}))
     Path("packet.json").write_text(json.dumps(PACKET))
@@ -66,8 +68,18 @@ def test_ctrl_c_needs_clarification_and_leaves_the_file():
     assert Path("task.yaml").read_text() == CLARIFICATION
 
 
-def test_unattended_does_not_ask_even_at_a_terminal():
+def test_unattended_does_not_ask_even_at_a_terminal(monkeypatch):
     assert at_a_terminal("default.json", "--unattended") == (0, "answered by default\ndb: SQLite\n")
+    monkeypatch.setenv("HARNESS_UNATTENDED", "1")
+    assert at_a_terminal("default.json") == (0, "answered by default\ndb: SQLite\n")
+
+
+def test_a_workers_environment_keeps_it_from_the_terminal(monkeypatch):
+    monkeypatch.setenv("HARNESS_ROLE", "worker")
+    assert at_a_terminal("default.json") == (
+        1,
+        "human_required: Only the orchestrator asks the human, not 'worker'.\n- Which database?\n",
+    )
 
 
 def test_the_packet_that_was_shown_is_the_one_that_is_written():
