@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="merge the answers into this task clarification, or write the approved packet here",
     )
-    parser.add_argument("--role", choices=ROLES, help="who asks (default: $HARNESS_ROLE, or else orchestrator)")
+    parser.add_argument(
+        "--role", choices=ROLES, help="who asks (default: $HARNESS_ROLE, or else orchestrator)"
+    )
     parser.add_argument("--unattended", action="store_true", help="nobody can answer")
     add_json_option(parser)
 

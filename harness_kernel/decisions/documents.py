@@ -1,6 +1,7 @@
 """Requests, packets and clarifications on disk: YAML if the suffix says so, and otherwise JSON."""
 
 import json
+import math
 import os
 import re
 from collections import Counter
@@ -64,7 +65,8 @@ def as_data(value: attrs.AttrsInstance) -> dict[str, Any]:
 
 
 def as_yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    """One line for each value, so that no part of a value can pass for a key or a fence."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)
 
 
 def refuse(name: str, faults: Iterable[str]) -> None:
@@ -135,7 +137,7 @@ for _tag, _pattern in {
 
 
 class _Dumper(yaml.SafeDumper):
-    """Escapes line breaks. Written raw, some would come back as spaces, or pass for a new key."""
+    """Escapes line breaks. Written raw, some would come back as spaces."""
 
     def choose_scalar_style(self) -> str:
         assert isinstance(self.event, yaml.ScalarEvent)

@@ -28,7 +28,9 @@ def test_a_contract_alone_needs_no_plan(harness):
     assert harness("prompt", "release") == (0, prompts.contract("release"), "")
 
 
-def test_a_contract_with_one_tasks_row(harness):
+def test_a_contract_with_one_tasks_row(harness, monkeypatch):
+    Path("src").mkdir()
+    monkeypatch.chdir("src")
     status, out, _ = harness("prompt", "work", "3.2")
     task = (
         f"\n## Task\n\nLine 6 of the plan:\n\n```text\n{ROW}\n```\n\n"
@@ -50,7 +52,7 @@ def test_a_checklist_in_another_file(harness):
     [
         (["wrok"], "invalid choice"),
         (["work", "3.9"], "no task '3.9'"),
-        (["work", "4"], "lines 8"),
+        (["work", "4"], "L8, L9"),
         (["work", "3.2", "--plan", "none.md"], "none.md: cannot read"),
         (["work", "--plan", "Plans.md"], "--plan goes with"),
     ],

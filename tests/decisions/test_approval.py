@@ -121,3 +121,10 @@ def test_a_packet_that_was_built_in_code_is_checked_too(presenter):
     packet = attrs.evolve(PlanPacket.from_data(PACKET), acceptance_checks=())
     with pytest.raises(DecisionError, match="acceptance_checks"):
         approve_plan(packet, presenter, role="orchestrator")
+
+
+def test_a_long_value_stays_on_its_keys_line(presenter):
+    presenter.cancel()
+    scope = "word " * 50 + "```"
+    approve_plan(changed("scope", scope), presenter, role="orchestrator")
+    assert f"scope: {scope}" in presenter.requests[0].context.splitlines()

@@ -56,3 +56,11 @@ def test_a_request_goes_ahead_of_the_report_in_a_fence_that_it_cannot_close():
     rules, report = prompts.contract("scout", request).split(task)
     assert rules + report == prompts.contract("scout")
     assert report.startswith("\n## Report\n")
+
+
+def test_the_plan_contracts_example_meets_the_planning_contract(repo, harness):
+    example = prompts.contract("plan").split("```markdown\n")[1].split("```")[0]
+    (repo / "spec.md").write_text("# Spec\n")
+    (repo / "Plans.md").write_text(example)
+    status, out, _ = harness("plans", "check", "--contract")
+    assert (status, out.splitlines()[-1]) == (0, "tasks: 1, problems: 0"), out
