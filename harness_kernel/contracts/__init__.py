@@ -26,6 +26,8 @@ from .loop import Turn, request_report
 from .replies import parse_reply
 from .report import json_schema, report_section
 from .snapshot import Snapshot
+from .triad.check import check_triad
+from .triad.problems import Triad, TriadProblem
 
 __all__ = [
     "BuildOutput",
@@ -42,8 +44,11 @@ __all__ = [
     "ScoutFinding",
     "ScoutOutput",
     "Snapshot",
+    "Triad",
+    "TriadProblem",
     "Turn",
     "artifacts_exist",
+    "check_triad",
     "diff_matches_claims",
     "files_non_empty",
     "json_schema",

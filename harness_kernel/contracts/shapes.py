@@ -26,6 +26,7 @@ _KINDS: dict[type, tuple[str, str]] = {
     type(None): ("null", "null"),
 }
 _PATH_KEY = re.compile(r"artifacts|(.*_)?(file|path)s?")
+_SUGGESTED = 100  # a search for the nearest key is slow, and nobody reads more than these
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -41,6 +42,8 @@ class Fault(NamedTuple):
 
 def printable(text: str) -> str:
     """One line that can be encoded, whatever an agent or a file name put in it."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -236,8 +239,8 @@ class Record(Shape):
             if key in self.fields:
                 values[key] = self.fields[key].shape.read(item, (*where, key), faults)
             else:
-                problem = f"unknown key; {suggest(key[:60], self.fields)}"
-                faults.append(Fault((*where, key), problem, "unknown-key"))
+                fix = suggest(key[:60], self.fields) if len(faults) < _SUGGESTED else "remove it"
+                faults.append(Fault((*where, key), f"unknown key; {fix}", "unknown-key"))
         for key, wanted in self.fields.items():
             if wanted.required and key not in value:
                 faults.append(Fault((*where, key), "this key is required; add it", "missing-key"))

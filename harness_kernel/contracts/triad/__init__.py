@@ -1,0 +1,1 @@
+"""An output type, its prompt's example and its call sites are one contract."""
