@@ -3,12 +3,13 @@
 import argparse
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 import attrs
 
 from ..hosts import inbox
-from ..model.errors import UsageError
+from ..model.errors import HarnessError, UsageError
 from .state import Verbs, print_rows, root_of
 
 
@@ -20,9 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     send.add_argument("--from", dest="session", metavar="ID", help="by default, this session")
     check = verbs.add("check", "take a session's waiting messages")
     check.add_argument("--session", metavar="ID", help="by default, this session")
+    check.add_argument("--hook", action="store_true", help="answer a host's end-of-turn hook")
+    check.add_argument("--host", help="with --hook, the host expected; the payload decides")
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.verb == "check" and options.hook:
+        return _hook(options)
     root, session = root_of(options), options.session or inbox.own_session(os.environ)
     (_send if options.verb == "send" else _check)(options, root, session)
     return 0
@@ -46,6 +51,17 @@ def _check(options: argparse.Namespace, root: Path, session: str | None) -> None
         else:
             print_rows(options, [attrs.asdict(each) for each in messages], empty="No messages.")
         sys.stdout.flush()  # a message that could not be shown still waits
+
+
+def _hook(options: argparse.Namespace) -> int:
+    try:
+        root = root_of(options) if options.root else None
+        say = partial(print, flush=True)
+        inbox.end_of_turn(sys.stdin.buffer.read(), say, host=options.host, root=root)
+    except HarnessError as error:
+        print(f"harness: {error}", file=sys.stderr)
+        return 1  # to a host, 2 would mean "do not end the turn", again and again
+    return 0
 
 
 def _stdin() -> str:

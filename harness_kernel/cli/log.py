@@ -5,12 +5,12 @@ import argparse
 from ..hosts.sessions import logged
 from .state import add_store_options, count, print_rows, root_of
 
-_FILTERS = ("host", "session", "decision")
+_FILTERS = ("host", "decision")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="only this host's")
-    parser.add_argument("--session", metavar="ID", help="only this session's")
+    parser.add_argument("--session", metavar="ID", help="only this session's; the id's end will do")
     parser.add_argument("--decision", choices=("warn", "ask", "deny"), help="only these")
     parser.add_argument("--last", type=count, metavar="N", help="only the latest N")
     add_store_options(parser)
@@ -19,6 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     wanted = {key: value for key in _FILTERS if (value := getattr(options, key))}
     entries = [entry for entry in logged(root_of(options)) if wanted.items() <= entry.items()]
+    if options.session:
+        entries = [e for e in entries if (e["session"] or "").endswith(options.session)]
     entries = entries[-(options.last or 0) :]
     rows = (
         entries

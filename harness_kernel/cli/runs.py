@@ -84,7 +84,7 @@ def _show(options: argparse.Namespace, root: Path) -> None:
 def _attempt(number: int, attempt: AttemptRecord) -> Iterator[str]:
     outcome = attempt.failure_class or ("passed" if attempt.ended else "running")
     took = wording.duration(attempt.started, attempt.ended)
-    cost = f"cost {wording.dollars(attempt.telemetry.cost_usd)}"
+    cost = wording.cost(attempt.telemetry.cost_usd)
     yield f"  attempt {number}: {', '.join(filter(None, (outcome, took, cost)))}"
     yield from (f"    {_brief(problem)}" for problem in attempt.problems)
 

@@ -1,15 +1,17 @@
 """Messages between the agent sessions of one project."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from attrs import frozen
 
-from ..model.errors import UsageError
+from ..dialects.payloads import identify, load_payload, text_at
+from ..dialects.protocol import fill
+from ..model.errors import MalformedError, UsageError
 from ..model.text import visible
-from ..ports.store import insert, transaction
+from ..ports.store import find_root, insert, transaction
 from .sessions import check_id
 
 #: Characters in a message, and in one delivery. Hosts cut a longer reply from a hook short.
@@ -82,11 +84,27 @@ def delivery(root: Path, session: str) -> Iterator[list[Message]]:
         yield messages
 
 
+def end_of_turn(
+    payload: bytes, say: Callable[[str], object], *, host: str | None, root: Path | None
+) -> None:
+    """Answer an end-of-turn hook: `say` gets the reply that goes on with any waiting messages."""
+    document = load_payload(payload)
+    sender = identify(document, host)
+    if not sender.replies.go_on:
+        raise UsageError(f"{sender.about.title} cannot be given a message at the end of a turn")
+    if (session := text_at(document, sender.payload.session)) is None:
+        raise MalformedError("the hook's input names no session")
+    root = root or find_root(text_at(document, sender.payload.cwd) or ".")
+    with delivery(root, session) as messages:
+        if messages:
+            say(fill(sender.replies.go_on, text=framed(messages)))
+
+
 def framed(messages: Iterable[Message]) -> str:
     """What the receiving agent reads."""
     return "\n\n".join((_PREFACE, *map(str, messages)))
 
 
 def _quoted(text: str) -> str:
-    """Every line is marked, so that no text can pose as the end of the message."""
-    return "\n".join(f"> {line}" for line in visible(text).split("\n"))
+    """No text can pose as the end of the message, or close a tag that the host puts around it."""
+    return "\n".join(f"> {line}" for line in visible(text).replace("</", "<\\/").split("\n"))

@@ -25,7 +25,6 @@ from ..model.words import readable
 from ..ports.store import (
     FOLDER,
     StoreBusyError,
-    StoreError,
     file_errors,
     insert,
     moment,
@@ -117,7 +116,7 @@ def record(
 
 def last_verdicts(root: Path) -> Mapping[str, datetime]:
     """When each host's hook last gave a verdict. Empty if the store cannot be read."""
-    with suppress(StoreError), transaction(root, patience=_HOOK_PATIENCE) as store:
+    with suppress(Exception), transaction(root, patience=_HOOK_PATIENCE) as store:
         rows = store.execute("SELECT host, max(seen) FROM sessions GROUP BY host")
         return {host: moment(seen) for host, seen in rows}
     return {}

@@ -34,7 +34,7 @@ def amend(root: Path, table: str, id: int | str, /, **row: object) -> None:
 def failure_of(error: BaseException) -> tuple[str, str]:
     """An exception's failure class and message."""
     if isinstance(error, ReplyError | AgentError):
-        return str(error.failure_class), str(error)
+        return str(error.failure_class or CRASHED), str(error)
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
     return INTERRUPTED if isinstance(error, KeyboardInterrupt) else CRASHED, message
 

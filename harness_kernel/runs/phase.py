@@ -52,8 +52,8 @@ class Phase:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         id, self._open = self._open_id(), False
-        error = error or self._failed_call
-        failure, message = journal.failure_of(error) if error else (None, None)
+        error = self._failed_call if error is None else error
+        failure, message = (None, None) if error is None else journal.failure_of(error)
         journal.amend(
             self._root, "phases", id, ended=time.time(), failure_class=failure, error=message
         )

@@ -56,7 +56,7 @@ class Run:
             if self.exit_code is not None:
                 return
             forgotten = UsageError("the run ended without `finish(accepted=...)`")
-            failure, reason = journal.failure_of(error or forgotten)
+            failure, reason = journal.failure_of(forgotten if error is None else error)
             status: Status = "interrupted" if failure == journal.INTERRUPTED else "failed"
             self._end(status, _all_passed(read_run(self.root, self.id)), None, reason)
             if error is None:

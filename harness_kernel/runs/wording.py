@@ -16,6 +16,11 @@ def dollars(cost: Cost | float | None) -> str:
     return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:,.2f}"
 
 
+def cost(amount: Cost | float | None) -> str:
+    """For a place with no label."""
+    return dollars(amount).replace(UNKNOWN, f"cost {UNKNOWN}")
+
+
 def duration(started: float | None, ended: float | None) -> str | None:
     if started is None or ended is None:
         return None

@@ -96,6 +96,6 @@ def test_log(repo, harness):
     _, first, second = (" ".join(line.split()[2:]) for line in harness("log")[1].splitlines())
     assert first == "claude s1 deny R06:no-force-push Bash run git push"
     assert second == r"codex s2 would ask R05:confirm-rm-rf Bash delete /opt/\x1b[2J x recursively"
-    for flags in ("--host codex", "--session s2", "--decision ask", "--last 1"):
+    for flags in ("--host codex", "--session s2", "--session 2", "--decision ask", "--last 1"):
         (entry,) = json.loads(harness("log", "--json", *flags.split())[1])
         assert (entry["session"], entry["enforced"], entry["time"][-6:]) == ("s2", False, "+00:00")

@@ -140,6 +140,7 @@ def test_a_run_that_never_finishes_has_failed(repo):
     ("reply", "failure_class", "status", "exit_code"),
     [
         (AgentError("too slow", "timeout"), "timeout", "failed", 1),
+        (AgentError("no class", ""), "crashed", "failed", 1),
         (None, "agent_error", "failed", 1),
         (OSError("no such program"), "crashed", "failed", 1),
         (SystemExit(0), "crashed", "failed", 1),
