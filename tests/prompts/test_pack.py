@@ -64,3 +64,19 @@ def test_the_plan_contracts_example_meets_the_planning_contract(repo, harness):
     (repo / "Plans.md").write_text(example)
     status, out, _ = harness("plans", "check", "--contract")
     assert (status, out.splitlines()[-1]) == (0, "tasks: 1, problems: 0"), out
+
+
+def test_the_pack_passes_the_triad_validator_without_a_warning():
+    triad = contracts.check_triad(root=PACK)
+    assert (triad.seats, triad.problems) == (prompts.names(), ())
+
+
+def test_the_librarys_own_call_sites_agree_with_the_pack():
+    assert contracts.check_triad(root=PACK.parent).errors == ()
+
+
+@pytest.mark.parametrize("name", prompts.names())
+def test_the_validator_would_see_a_renamed_key_in_each_contract(tmp_path, name):
+    text = (PACK / f"{name}.md").read_text("utf-8")
+    (tmp_path / f"{name}.md").write_text(text.replace('"summary":', '"abstract":'), "utf-8")
+    assert [error.kind for error in contracts.check_triad(root=tmp_path).errors] == ["unknown-key"]
