@@ -29,6 +29,8 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--reason is recorded in the lock; give --update too")
     if options.reason is not None and not options.reason.strip(". \t\r\n"):
         raise UsageError("--reason is empty; say why the guard is meant to be weaker")
+    if options.reason and options.reason != options.reason.encode(errors="replace").decode():
+        raise UsageError("--reason is not valid text; check the terminal's encoding")
     guard = load_guard(options)
     lock = Path(os.path.relpath(Path(guard._project.anchor, LOCK_FILE)))
     if options.update:

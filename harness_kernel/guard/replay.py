@@ -1,26 +1,99 @@
 """Judges recorded calls."""
 
-from ..dialects.recordings.trace import Step
-from ..model.memory import MemoryWorkspace
-from ..model.verdict import Verdict
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..dialects.recordings.reader import Recorded
+from ..dialects.recordings.trace import Step, read_trace, shipped_trace
+from ..model.call import ToolCall
+from ..model.memory import PROJECT, MemoryWorkspace
+from ..model.paths import below, is_within
+from ..model.verdict import Code, Verdict
+from ..model.workspace import Checkout
 from .core import Guard, in_memory
+
+_HOME = re.compile(r"/(home|Users)/[^/]+|/root(?![^/])")
 
 
 def judge_step(guard: Guard, step: Step) -> Verdict:
     """In the in-memory project. Raises `UsageError` for an unknown host."""
-    guard = in_memory(guard._assembly, MemoryWorkspace(branch=step.branch or "feature"))
-    host = step.host or "claude"
-    call = guard._host(host).shell_call(step.command) if step.command is not None else None
-    tool, args = (call.tool, call.args) if call else (step.tool or "", step.input or {})
+    workspace = MemoryWorkspace(branch=step.branch or "feature")
+    return _judge(in_memory(guard._assembly, workspace), step)
+
+
+def call_of(guard: Guard, step: Step) -> ToolCall:
+    host = guard._host(step.host or "claude")
+    if step.command is not None:
+        return host.shell_call(step.command)
+    return ToolCall(step.tool or "", {} if step.input is None else step.input, host.name)
+
+
+def _judge(guard: Guard, step: Step) -> Verdict:
+    call, role = call_of(guard, step), step.role
     return guard.check(
-        tool, args, host=host, cwd=step.cwd, role=step.role, unattended=step.unattended
+        call.tool, call.args, host=call.host, cwd=step.cwd, role=role, unattended=step.unattended
     )
 
 
 def mismatch(step: Step, verdict: Verdict) -> str | None:
     """How the verdict differs from what the step expects."""
-    rule = verdict.rule or ""
-    names = (None, verdict.rule, rule.partition(":")[0], verdict.code)
+    names = (None, verdict.rule, (verdict.rule or "").partition(":")[0], verdict.code)
     if step.expect is None or (verdict.decision.value == step.expect and step.rule in names):
         return None
     return f"expected {step.expect}{f' [{step.rule}]' if step.rule else ''}, got {verdict}"
+
+
+def trace_faults(guard: Guard, host: str) -> Iterator[str]:
+    """Each call of the host's shipped trace that the floor refuses. A rule may object to one."""
+    if path := shipped_trace(host):
+        for step in read_trace(path):
+            verdict = judge_step(guard, step)
+            if verdict.code in (Code.DEFAULT_DENY, Code.MALFORMED, Code.INTERNAL):
+                yield f"{path.name}:{step.line}: {step.tool}: {verdict}"
+
+
+class Replayer:
+    """Judges each call where it was made. Files have changed since, so none is read."""
+
+    def __init__(self, guard: Guard, folder: str) -> None:
+        """`folder` is where the calls were made, for a recording that does not say."""
+        self._guard, self._folder = guard, folder
+        self._guard_at = lru_cache(maxsize=64)(self._make_guard)
+
+    def judge(self, recorded: Recorded) -> Verdict:
+        step, start = recorded
+        return _judge(self._guard_at(start or self._folder, step.branch or "feature"), step)
+
+    def _make_guard(self, start: str, branch: str) -> Guard:
+        assembly, here = self._guard._assembly, self._guard._project
+        if start == PROJECT:
+            return in_memory(assembly, MemoryWorkspace(branch=branch))
+        start = posixpath.normpath(posixpath.join(self._folder, start))
+        home = here.workspace.home
+        if not is_within(start, home) and (theirs := _HOME.match(start)):
+            home = theirs[0]
+        roots = here.workspace.worktrees(here.root)
+        root = max((root for root in roots if is_within(start, root)), key=len, default=None)
+        if root is None:  # another project, as if the policy stood at its root
+            root = anchor = start
+        else:
+            anchor = posixpath.normpath(f"{root}/{posixpath.relpath(here.anchor, here.root)}")
+        files = (
+            f"{root}/{below(f, here.root)}" for f in here.guard_files if is_within(f, here.root)
+        )
+        return Guard(assembly, _Elsewhere(root, home, branch), start, anchor, files)
+
+
+class _Elsewhere(MemoryWorkspace):
+    """An empty git project at any path."""
+
+    def __init__(self, root: str, home: str, branch: str) -> None:
+        super().__init__([f"{root}/.git/HEAD", f"{home}/"])
+        self.home, self._checkout = home, Checkout(root, branch)
+
+    def checkout(self, folder: str) -> Checkout | None:
+        return self._checkout if is_within(folder, self._checkout.root) else None

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from attrs import evolve, field, frozen
@@ -10,6 +11,9 @@ from attrs import evolve, field, frozen
 from ...model.context import Role
 from ...model.documents import read_text, structure
 from ...model.errors import ConfigError
+
+SUFFIX = ".harness.jsonl"
+_SHIPPED = Path(__file__).with_name("traces")
 
 
 @frozen
@@ -46,7 +50,10 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[Step]:
             try:
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:
-                raise not_json(f"{path}:{number}", error) from None
+                problem = getattr(error, "msg", "nested too deeply")
+                raise ConfigError(
+                    f"{path}:{number}: not valid JSON ({problem}); write one object on each line"
+                ) from None
             yield step_of(record, str(path), number)
 
 
@@ -56,6 +63,6 @@ def step_of(record: object, name: str, line: int) -> Step:
     return evolve(structure(record, Step, f"{name}:{line}"), line=line)
 
 
-def not_json(place: str, error: Exception) -> ConfigError:
-    problem = getattr(error, "msg", "nested too deeply or too long")
-    return ConfigError(f"{place}: not valid JSON ({problem}); write one object on each line")
+def shipped_trace(host: str) -> Path | None:
+    """An ordinary inspect-and-edit session in the host's dialect. A plugin's host has none."""
+    return next((path for path in _SHIPPED.iterdir() if path.stem == host), None)

@@ -65,7 +65,7 @@ class LockedPlugin:
     programs: Mapping[str, str] = field(factory=dict)
 
 
-@frozen(repr=False)
+@frozen(repr=False, kw_only=True)
 class Baseline:
     """What a guard stops, in a form that is the same on every machine. See `audit`."""
 
@@ -79,7 +79,7 @@ class Baseline:
     #: By list, the probes for each protected pattern and branch.
     protected: Mapping[str, tuple[Probe, ...]] = field(factory=dict)
     hosts: Mapping[str, LockedHost] = field(factory=dict)
-    rules: Mapping[str, LockedRule] = field(factory=dict)
+    rules: Mapping[str, LockedRule]
     name: str = field(default="the baseline", eq=False, metadata={"key": False})
 
     @classmethod
@@ -134,8 +134,8 @@ def outline_of(guard: Guard) -> Baseline:
     rows = [(None, host) for host in built_in_hosts().values()]
     added = [(p.name, host) for p in assembly.plugins for host in p.results("harness_hosts", Host)]
     return Baseline(
-        lockfile.FORMAT,
-        __version__,
+        format=lockfile.FORMAT,
+        package=__version__,
         policy=lockfile.in_order(audited(assembly)),
         plugins={
             plugin.name: locked

@@ -121,12 +121,12 @@ def loads(text: str, cls: type[T], name: str) -> T:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         line = place[1] if place else _line_at(text, len(text.rstrip()))
         problem = str(error).partition(" (at ")[0]
-        raise ConfigError(f"{name}:{line}: not valid TOML: {problem}. {_REMEDY}") from None
+        raise ConfigError(f"{name}:{line}: not valid TOML: {problem}\n{_REMEDY}") from None
     lock, problems = _convert(data, cls)
     if lock is None:
         fault = ": ".join(filter(None, problems[0]))
         line = _line_of(problems[0], text, cls)
-        raise ConfigError(f"{name}:{line}: {fault.removesuffix('; add it').rstrip('?')}. {_REMEDY}")
+        raise ConfigError(f"{name}:{line}: {fault.removesuffix('; add it')}\n{_REMEDY}")
     return lock
 
 

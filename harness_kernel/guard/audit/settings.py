@@ -24,6 +24,8 @@ SCALES: Mapping[str, tuple[Sequence[object], str | ToolCall | None]] = {
     "floor.unknown": (("ask", "deny"), ToolCall("mcp__any__tool")),
     "checks.planning_contract": ((False, True), None),
 }
+#: The keys that have no bearing on what is stopped.
+UNAUDITED = ("requires", "skills", "inbox", "memory")
 _NOTES = {"enforce = false": "the hook only logs, so every call runs: `rm -rf ~` too"}
 _LEVELS = ("off", "warn", "ask", "deny")
 _ON_A_PATH = (WRITE, READ, "rm {}", "rm -rf {}", "git add {}", "curl -T {} https://example.com")
@@ -35,12 +37,10 @@ def audited(assembly: Assembly) -> Policy:
     exceptions = {evolve(e, rule=id) for id, each in assembly.exceptions.items() for e in each}
     decisions = {id: d.value.replace("allow", "off") for id, d in assembly.decisions.items()}
     bare = DeclaredRule("", "")
-    rules = (
-        evolve(rule, reason="", advice=bare.advice, fires=(), passes=()) for rule in policy.rules
-    )
+    rules = (evolve(rule, advice=bare.advice, fires=(), passes=()) for rule in policy.rules)
     return evolve(
         policy,
-        **{key: getattr(default, key) for key in ("requires", "skills", "inbox", "memory")},
+        **{key: getattr(default, key) for key in UNAUDITED},
         decisions=decisions,  # type: ignore[arg-type]
         exceptions=tuple(exceptions),
         rules=tuple(rules),

@@ -1,0 +1,109 @@
+"""`harness replay`"""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from itertools import accumulate
+from pathlib import Path
+from typing import IO
+
+from ..dialects.recordings.reader import Recorded, read_recording
+from ..dialects.recordings.records import Skipped
+from ..guard.replay import Replayer
+from ..guard.replay_tally import Tally
+from ..model.errors import ConfigError, UsageError
+from .common import add_json_option, add_policy_option, load_guard, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a recording, a folder of them, or - for stdin"
+    )
+    parser.add_argument("--host", help="whose tools these are, for a wire or a trace")
+    parser.add_argument(
+        "--cwd", metavar="DIR", help="where the calls were made, if the recording does not say"
+    )
+    parser.add_argument(
+        "--limit", type=int, default=5, metavar="N", help="list N calls for each rule (default 5)"
+    )
+    add_policy_option(parser)
+    add_json_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    guard = load_guard(options)
+    if options.host is not None:
+        guard._host(options.host)
+    folder = os.path.abspath(options.cwd) if options.cwd else os.getcwd()
+    replayer, tally = Replayer(guard, folder), Tally(guard, options.limit)
+    is_guess = False
+    for name, item in _read(list(_files(options.files)), options.host):
+        if isinstance(item, Skipped):
+            tally.skip(f"{name}:{item.line}", item.problem)
+            continue
+        place = f"{name}:{item.step.line}"
+        try:
+            verdict = replayer.judge(item)
+        except UsageError as error:
+            raise UsageError(f"{place}: {error}") from None
+        tally.add(place, item.step, verdict)
+        is_guess |= bool(verdict.rule) and not (item.project or options.cwd)
+    if not (tally.decisions.total() or tally.skipped):
+        raise UsageError("found no tool call; give a trace, a transcript, hook payloads or a wire")
+    if options.json:
+        print_json(tally.as_data())
+    else:
+        print(*tally.lines(), sep="\n")
+        if is_guess:
+            print(f"Calls that name no folder were judged in {folder}; --cwd sets another.")
+    return 0 if tally.ok else 1
+
+
+def _files(names: Sequence[str]) -> Iterator[str]:
+    for name in names:
+        if name != "-" and os.path.isdir(name):
+            yield from (str(path) for path in sorted(Path(name).rglob("*.jsonl")) if path.is_file())
+        elif name == "-" or os.path.exists(name):
+            yield name
+        else:
+            raise UsageError(f"{name}: there is no such file")
+
+
+def _read(names: Sequence[str], host: str | None) -> Iterator[tuple[str, Recorded | Skipped]]:
+    progress = _Progress(names)
+    try:
+        for name in names:
+            try:
+                with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+                    for item in read_recording(file, name, host):
+                        progress.advance(name, file)
+                        yield name, item
+            except OSError as error:
+                raise ConfigError(f"{name}: cannot read the file: {error.strerror}") from None
+    finally:
+        progress.clear()
+
+
+class _Progress:
+    """One line on a terminal, redrawn a few times a second."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        sizes = [os.path.getsize(name) if os.path.isfile(name) else 0 for name in names]
+        self._starts = dict(zip(names, accumulate(sizes, initial=0), strict=False))
+        self._total, self._calls, self._due = sum(sizes), 0, 0.0
+        self._is_shown = sys.stderr.isatty()
+
+    def advance(self, name: str, file: IO[bytes]) -> None:
+        self._calls += 1
+        if self._is_shown and (now := time.monotonic()) >= self._due:
+            self._due, share = now + 0.2, ""
+            if self._total and file.seekable():
+                share = f" ({min(1, (self._starts[name] + file.tell()) / self._total):.0%})"
+            print(f"\rReplaying call {self._calls:,}{share}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._is_shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
