@@ -41,7 +41,7 @@ def covers_path(wide: str, narrow: str) -> bool:
         return False
     text = narrow.lower().replace("\\", "/")
     anchored = text.removeprefix("~/") if "/" in text.rstrip("/") else f"**/{text}"
-    depths = ("", "/".join([_ANY] * (wide.count("/") + 2)))
+    depths = ("/".join("*" * depth) for depth in range(wide.count("/") + 3))
     paths = (re.sub(r"(?<![^/])\*\*(?![^/])", depth, anchored) for depth in depths)
     return all(
         outer.matches(

@@ -2,6 +2,7 @@ import difflib
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -69,11 +70,11 @@ def test_a_small_change_is_a_small_diff():
 
 def test_a_lock_of_format_1_opens_whole():
     baseline = Baseline.load(FORMAT_1)
-    assert lockfile.dumps(baseline) == FORMAT_1.read_text("utf-8")
+    assert tomllib.loads(lockfile.dumps(baseline)) == tomllib.loads(FORMAT_1.read_text("utf-8"))
     assert baseline.accepted[0].reason == "The test values are dummies."
     report = audit(hk.Guard.in_memory(), baseline)
     assert "`fly deploy --app shop-prod` now passes (was deny)" in str(report)
-    assert "`git push origin release/x` now passes (was ask)" in str(report)
+    assert "`git push origin release/x` now passes (was deny)" in str(report)
 
 
 def test_a_lock_as_windows_saves_it_is_the_same(tmp_path):

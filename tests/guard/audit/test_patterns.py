@@ -14,7 +14,12 @@ PATTERNS = [
     for parts in product(PARTS, repeat=count)
     for end in ("", "/")
 ] + ["./a", "a/**/b", "a/*/b", "**/a/b", "*/*/*"]
-PATHS = [(path, folder) for n in (1, 2, 3) for path in product(NAMES, repeat=n) for folder in (False, True)]
+PATHS = [
+    (path, folder)
+    for n in (1, 2, 3)
+    for path in product(NAMES, repeat=n)
+    for folder in (False, True)
+]
 
 
 def matched(pattern):

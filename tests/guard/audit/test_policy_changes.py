@@ -21,7 +21,9 @@ def baseline(policy):
     """Without the probes that no policy here can move, which is most of the time taken."""
     whole = Baseline.of(guard(policy))
     rules = {
-        id: rule if id[:3] in ("R03", "R05", "R06") or id[:2] == "t:" else attrs.evolve(rule, probes=())
+        id: rule
+        if id[:3] in ("R03", "R05", "R06") or id[:2] == "t:"
+        else attrs.evolve(rule, probes=())
         for id, rule in whole.rules.items()
     }
     return attrs.evolve(whole, rules=rules, protected=whole.protected | {"guard files": ()})
