@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from attrs import Factory, define
@@ -15,7 +15,7 @@ from ..ports.memory import NOT_OBSERVED
 from . import risks
 from .depends import key
 from .markdown import words
-from .outline import Section, is_wave
+from .outline import PHASE, Section, is_wave
 from .plan import Plan
 from .statements import GATES, PERSPECTIVES, Statement, statements
 from .tasks import Problem, Status, Task
@@ -49,6 +49,7 @@ class _Part:
 
     said: Said
     denies_subagents: bool
+    phase: str = ""
     tasks: list[Task] = Factory(list)
     under_required: list[Task] = Factory(list)
 
@@ -97,7 +98,8 @@ def _parts(plan: Plan) -> Iterator[_Part]:
         return [task for task in held if task.status is not Status.WITHDRAWN]
 
     def visit(top: Section, outer: _Part) -> Iterator[_Part]:
-        part, phases = _Part({}, outer.denies_subagents), []
+        part = _Part({}, outer.denies_subagents, key(top.phase["id"]) if top.phase else "")
+        phases = []
         own: dict[str, list[Statement]] = {}
         pending = [(top, False)]
         while pending:
@@ -209,7 +211,11 @@ def _verdict(gate: Statement) -> str | None:
 
 
 def _required(part: _Part) -> Iterator[Task]:
-    listed = _ids(part.all("required")) | {key(task.id) for task in part.under_required}
+    lists = [statement.value for statement in part.all("required")]
+    if part.phase in _ids(text for text in lists if PHASE.search(text)):
+        yield from part.tasks
+        return
+    listed = _ids(lists) | {key(task.id) for task in part.under_required}
     for task in part.tasks:
         said = [task.priority, *task.tags, *re.findall(r"^\W*(\w+)\W{0,2}:", task.description)]
         said += re.findall(r"(?:\(|\*\*|\| ?)(\w+)(?=\)|\*\*| *\|)", task.raw)
@@ -221,12 +227,12 @@ def _secrets(part: _Part) -> Iterator[Problem]:
     blocks = [block for block in part.all("pre-approval") if "secret-read" in block.value.lower()]
     entries = (entry for block in blocks for entry in re.split(r"事項|(?i:item)\W*:", block.value))
     granted = [e for e in entries if _APPROVED.search(e) and "secret-read" in e.lower()]
-    approved = {key(id) for entry in granted for id in _ID_LIKE.findall(entry)}
+    approved = _ids(granted)
     for task in filter(risks.reads_a_secret, part.tasks):
         if not (risks.names_a_risk_gate(task) or key(task.id) in approved):
             message = f'{task.id} would read a secret; make it stop at a "Risk Gate" for the human'
             yield Problem(task.line, "risk-gate", message)
 
 
-def _ids(said: Sequence[Statement]) -> set[str]:
-    return {key(id) for statement in said for id in _ID_LIKE.findall(statement.value)}
+def _ids(texts: Iterable[str]) -> set[str]:
+    return {key(id) for text in texts for id in _ID_LIKE.findall(text)}

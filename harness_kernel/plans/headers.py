@@ -44,7 +44,8 @@ def usual(width: int) -> Header:
 
 def is_ledger(header: Header) -> bool:
     """Whether the header alone shows that the rows are tasks."""
-    return "status" in header.columns and bool(header.columns.keys() & {"task", "dod", "depends"})
+    has = header.columns.keys()
+    return "status" in has and (bool(has & {"task", "dod"}) or has >= {"id", "depends"})
 
 
 def of_tasks(header: Header, rows: Iterable[Sequence[Cell]], doubtful: bool) -> Header | None:

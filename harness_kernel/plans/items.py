@@ -87,7 +87,7 @@ def titled(line: Line, start: int, marker: Marker) -> Task:
     depends, dod = _DEPENDS.search(text), _DOD.search(text)
     return Task(
         id=id["id"] if id else f"L{line.number}",
-        description=description.strip(),
+        description=description.lstrip(" :\uff1a=—").strip(),
         status=marker.status,
         line=line.number,
         raw=line.raw,

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from attrs import Factory, define, evolve
 
 from . import items, markers
+from .depends import key
 from .markdown import Line
 from .markers import Marker
 from .outline import Section, is_wave
@@ -78,15 +80,30 @@ class Layout:
             return None
         title = section.heading.text[section.start :].rstrip()
         marker, id = items.own_marker(title), markers.leading_id(title)
+        if id and key(id["id"]) in self._tabled:
+            return None  # more about a row of a table
         said = [line.text[at:] for line, at in _values(section, "status")]
-        # A line with several markers is a legend.
         marked = any(markers.opening_marker(text) and not _lists_markers(text) for text in said)
-        has_status = marked or (id and (marker or said) and not beneath)
+        in_title = marker and id and not self._marks_groups
+        in_words = said and id and not id["id"].isdigit() and not _lists_markers(said[0])
+        has_status = marked or (not beneath and (in_title or in_words))
         if not has_status or section.is_legend or self._holds_tasks(section):
             return None
         unmarked = Marker(Status.UNKNOWN, len(title), len(title))
         task = items.titled(section.heading, section.start, marker or unmarked)
         return items.with_details(task, section.lines)
+
+    @cached_property
+    def _tabled(self) -> set[str]:
+        tasks = (task for body in self._bodies.values() for task in body)
+        return {key(task.id) for task in tasks if task.raw.lstrip().startswith("|")}
+
+    @cached_property
+    def _marks_groups(self) -> bool:
+        """Whether this file marks numbered headings that stand over tasks."""
+        heads = (section for section, body in self._bodies.items() if body and not section.phase)
+        titles = (section.heading.text[section.start :] for section in heads)
+        return any(markers.leading_id(title) and items.own_marker(title) for title in titles)
 
     def _holds_tasks(self, section: Section) -> bool:
         return any(
@@ -101,6 +118,7 @@ def _values(section: Section, field: str) -> Iterator[tuple[Line, int]]:
 
 
 def _lists_markers(text: str) -> bool:
+    """Whether it is a legend in one line."""
     before_the_note = re.split(r"[(\[—]| - ", text, maxsplit=1)[0]
     found = list(markers.markers(before_the_note))
     return len(found) > 1 and bool(re.search(r"[/,|、→>]", text[found[0].end : found[1].start]))

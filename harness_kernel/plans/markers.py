@@ -116,6 +116,8 @@ def tags(text: str) -> tuple[str, ...]:
 def leading_id(text: str) -> re.Match[str] | None:
     """The id of `T001: Add login` or `1.2 Add login`, and none for `OAuth2 login`."""
     found = _LEADING_ID.match(text)
+    if found and re.fullmatch(r"20\d\d-\d\d-\d\d", found["id"]):
+        return None
     if found and (found["end"].strip(" \t*_`]") or _UNMISTAKABLE_ID.fullmatch(found["id"])):
         return found
     return None

@@ -27,7 +27,7 @@ _LEGEND = re.compile(
 )
 _SUMMARY = re.compile(
     r"(?:\w+ ){0,2}(?:summary|history|changelog|order|ordering)"
-    r"|.{0,12}(?:サマリー?|履歴|順序|実行順|集計)"
+    r"|.{0,12}(?:サマリー?|履歴|順序|実行順|着手順|集計)"
 )
 
 

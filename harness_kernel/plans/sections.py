@@ -7,7 +7,8 @@ from attrs import Factory, define
 
 from . import headers, items, markers, tables
 from .depends import key
-from .markdown import Line, fold, words
+from .lists import is_remark, read_list
+from .markdown import Line
 from .outline import Section, is_legend
 from .tables import Header
 from .tasks import Problem, Task
@@ -20,8 +21,15 @@ def read_bodies(root: Section, problems: list[Problem]) -> dict[Section, list[Ta
     reader = _Reader()
     bodies = {section: list(reader.read(section)) for section in root.walk()}
     blocks = [block for body in bodies.values() for block in body]
-    stated = {key(task.id) for block in blocks if not block.may_restate for task in block.tasks}
+    stated = {
+        key(task.id)
+        for block in blocks
+        for task in block.tasks
+        if task._place.box or (block.is_table and not block.may_restate)
+    }
     for block in blocks:
+        if not block.is_table:
+            block.tasks = [task for task in block.tasks if not is_remark(task, stated)]
         restated = sum(key(task.id) in stated for task in block.tasks) if block.may_restate else 0
         if 2 * restated > len(block.tasks):
             block.tasks.clear()
@@ -32,6 +40,7 @@ def read_bodies(root: Section, problems: list[Problem]) -> dict[Section, list[Ta
 
 @define
 class _Block:
+    is_table: bool
     tasks: list[Task] = Factory(list)
     problems: list[Problem] = Factory(list)
     may_restate: bool = False
@@ -49,11 +58,11 @@ class _Reader:
             if is_table:
                 yield self._table(lines, in_legend or introduced_as_legend, section.is_summary)
             else:
-                yield _Block(list(_list(lines, in_legend)))
+                yield _Block(False, list(read_list(lines, in_legend)))
             introduced_as_legend = not is_table and is_legend(lines[-1].text)
 
     def _table(self, lines: list[Line], in_legend: bool, in_summary: bool) -> _Block:
-        block, headed = _Block(), _is_header(lines, 0)
+        block, headed = _Block(True), _is_header(lines, 0)
         rows = [line for line in lines[headed:] if not tables.is_delimiter(line)]
         cells = (tables.split(row) for row in rows)
         if headed:
@@ -72,7 +81,10 @@ class _Reader:
             for row in rows:
                 block.tasks += tables.read_row(row, header, block.problems)
             described = any(task.description for task in block.tasks)
-            block.may_restate = "dod" not in header.columns and (in_summary or not described)
+            has = header.columns
+            block.may_restate = "dod" not in has and (
+                in_summary or "sequence" in has or not described
+            )
         return block
 
 
@@ -108,40 +120,3 @@ def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
 def _lost_its_first_pipe(line: Line) -> bool:
     cells = tables.split(line)
     return len(cells) > 2 and " " not in cells[0].text and cells[-1].is_status
-
-
-def _list(lines: list[Line], in_legend: bool) -> Iterator[Task]:
-    found: list[tuple[Task, list[Line]]] = []
-    parents: list[tuple[int, Task, list[Line]]] = []
-    introduced_as_legend = False
-    for line in lines:
-        indent = line.indent
-        while parents and indent < parents[-1][0] + 2:
-            parents.pop()
-        item = items.ITEM.match(line.text)
-        if not item and not parents:
-            introduced_as_legend = is_legend(line.text)
-        task = items.read_item(line, item) if item else None
-        parent = parents[-1][1] if parents else None
-        if task and _counts(task, line, parent, in_legend or introduced_as_legend):
-            found.append((task, []))
-            parents.append((indent, *found[-1]))
-        elif parents:
-            parents[-1][2].append(line)
-    return (items.with_details(task, details) if details else task for task, details in found)
-
-
-def _counts(task: Task, line: Line, parent: Task | None, in_legend: bool) -> bool:
-    """Whether a list item is a task, and not another task's detail or an entry of a legend."""
-    if task._place.box is None:
-        return not (parent or in_legend or items.labelled(line) or _is_gloss(task))
-    if parent and items.has_marker(parent):
-        return items.has_marker(task)
-    return not (in_legend and _is_gloss(task))
-
-
-def _is_gloss(task: Task) -> bool:
-    """Whether it says what a marker means, as in "`cc:WIP`: being worked on"."""
-    text = fold(task.description)
-    names_its_status = markers.cell_status(words(text)).status is task.status
-    return names_its_status or not words(text) or text.startswith((*":=→…—", "- "))

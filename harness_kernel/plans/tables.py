@@ -121,14 +121,20 @@ def _align(cells: list[Cell], header: Header) -> dict[str, Cell]:
         marked = [index for index, cell in enumerate(cells) if cell.is_status]
         at = next((index for index in marked if index >= column), marked[-1] if marked else column)
         for role, index in header.columns.items():
-            if index >= column or (role == "depends" and at > column):
+            if index >= column or (
+                role == "depends" and at > column and not _names_ids(cells[index])
+            ):
                 columns[role] = index + at - column
             elif index >= at:
                 del columns[role]
         lost_depends = "depends" in header.columns and "depends" not in columns
-        if lost_depends and columns.get("dod") == at - 1 and _IDS.fullmatch(cells[at - 1].text):
+        if lost_depends and columns.get("dod") == at - 1 and _names_ids(cells[at - 1]):
             columns["depends"] = columns.pop("dod")
     return {role: cells[index] for role, index in columns.items() if index < len(cells)}
+
+
+def _names_ids(cell: Cell) -> bool:
+    return bool(_IDS.fullmatch(cell.text))
 
 
 def _task(number: int, raw: str, cells: Mapping[str, Cell]) -> Task:

@@ -189,6 +189,7 @@ def test_manual_pass(denial):
         described("Required: build a part"),
         described("Build a part (必須)"),
         f"Required: 1.1\n\n{ONE}",
+        f"- **Required (MVP)**: Phase 0, 1\n## Phase 1\n{ONE}",
         f"### Required\n{ONE}",
         "| Task | 内容 | DoD | 優先度 | 状態 |\n|-|-|-|-|-|\n| 1.1 | a b | c | 必須 | todo |",
         "- [ ] 1.1 Build a part\n  - Priority: Required\n  - DoD: runs",

@@ -81,6 +81,8 @@ LAYOUTS = {
     "headings in words": "### 1.1 — Add\nStatus: Done\n### 1.2 — Drop\nStatus: Not started",
     "nested headings": "## 1. All\nStatus: cc:wip\n### 1.1 A `cc:done`\n### 1.2 B `cc:todo`",
     "straight after a legend": "## Legend\n- `cc:wip`: begun\n\n- [x] 1.1 Add\n- [ ] 1.2 Drop",
+    "a section about a row": table(row("1.1", "cc:done"), row("1.2")) + "### 1.1 More `cc:done`",
+    "an empty group": "### 3.1 A `cc:wip`\n- [x] 1.1 A\n- [ ] 1.2 B\n### 3.2 B `cc:todo`\nLater.",
     "mixed": table(row("1.1", "cc:done")) + "- [ ] 1.2 Drop `a | b` `cc:todo`",
     "under a title with history in it": "## Search history\n"
     + tabled("Task | 内容 | Status", "1.1 | a | cc:done", "1.2 | b | cc:todo"),
@@ -104,6 +106,11 @@ NOT_TASKS = {
     "legend line with a label": "## Rules\nマーカー: `cc:TODO` 未着手 / `cc:WIP` 作業中",
     "legend bullets": "## Legend\n- `cc:wip` somebody is on it\n- [ ] Not started\n- [x] `cc:done`",
     "legend bullets with no heading": "- `cc:TODO`: 未着手\n- `cc:WIP` 作業中\n- `cc:done` = built",
+    "house rules": "- `cc:wip` は同時に1つまで\n- When it is built, write `cc:done`",
+    "restated bullets": "1. 1.1 first `cc:done`\n2. Phase 2: `cc:todo`",
+    "ordering with statuses": tabled("順序 | Task | 内容 | 状態", "1 | 1.1 | a | cc:done"),
+    "components": tabled("Service | Depends | Status", "crawler | browser | untested"),
+    "a numbered chapter": "## 1. Overview\nStatus: draft",
     "state flow": "- `pm:requested → cc:todo → cc:wip`\n\nA task goes from `cc:todo` to `cc:wip`.",
     "comment": "<!-- e.g.\n- [ ] T9: x `cc:todo`\n" + table(row("9.9")) + "-->",
     "fence": "````md\n```\n- [ ] T9: x `cc:todo`\n```\n" + table(row("9.9")) + "````",
@@ -133,6 +140,18 @@ def test_things_that_are_not_tasks(name):
         assert not plans.parse(text).problems
 
 
+def test_bullets_with_no_box_count_unless_they_are_a_legend():
+    assert summary("- Add it `cc:done`\n- Drop it `cc:todo`") == "L1=done L2=todo"
+    assert summary("- [x] T1: Add\n- **cc:TODO**: Types\n  - in a.ts") == "T1=done L2=todo"
+    assert summary("- `cc:todo`: waits\n- `cc:wip`: begun\n- `cc:done`: built") == ""
+
+
+def test_a_row_that_runs_into_the_remains_of_another_is_one_task():
+    plan = plans.parse(table(row("1.1"), row("1.2", "cc:done", "1.1 | Build | Passes | -")))
+    assert (plan.tasks[1].status, plan.tasks[1].depends) == ("done", "1.1")
+    assert found(plan.problems) == [(4, "ragged-row")]
+
+
 def test_front_matter_is_skipped_but_a_rule_is_not():
     assert summary("---\n_harness_version: 1\nlist:\n  - [x] a\n---\n- [ ] T1: b") == "T1=todo"
     assert summary("---\n\n- [x] T1: a\n\n---\n- [ ] T2: b") == "T1=done T2=todo"
@@ -147,7 +166,9 @@ def test_ids_are_opaque(id):
     assert summary(table(row(id))) == summary(f"- [ ] {id}: Add it") == f"{id}=todo"
 
 
-@pytest.mark.parametrize("title", ["OAuth2 login", "3 retries at most", "Note: none", "E2E tests"])
+@pytest.mark.parametrize(
+    "title", ["OAuth2 login", "3 retries at most", "2026-01-02: Ship", "E2E tests"]
+)
 def test_a_task_with_no_id_goes_by_its_line(title):
     (task,) = plans.parse(f"\n- [ ] {title}").tasks
     assert (task.id, task.description) == ("L2", title)
