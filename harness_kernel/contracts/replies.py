@@ -70,14 +70,14 @@ def _is_report(span: Span, record: Record) -> bool:
 
 
 def _are_keys_of(record: Record, keys: list[str]) -> bool:
-    """A required key such as `status` marks a report, and so does a majority of its keys."""
+    """A required key such as `status` marks a report, and so do keys that are half its own."""
 
     def plain(key: str) -> str:
         return key.lower().replace("_", "")
 
     required = {plain(key): field.required for key, field in record.fields.items()}
     own = [required[plain(key)] for key in keys if plain(key) in required]
-    return any(own) or 2 * len(own) > len(keys)
+    return any(own) or 2 * len(own) >= len(keys) > 0
 
 
 def _is_inner_report(value: object, record: Record) -> bool:

@@ -162,6 +162,17 @@ def test_the_repository_is_only_read(project):
     assert everything() == found
 
 
+def test_changes_in_a_submodule_are_named_file_by_file(project):
+    nest(project)
+    commit(project / "vendor")
+    git(project, "submodule", "add", "-q", "./vendor", "vendor")
+    before = Snapshot.take(project)
+    write(project, "vendor/x.py", "two\n")
+    commit(project / "vendor")
+    commit(project)
+    assert before.changes() == {"vendor/x.py": "modified"}
+
+
 def test_a_repository_with_no_commit_yet(repo):
     write(repo, "dirt.py")
     before = Snapshot.take(repo)

@@ -85,6 +85,7 @@ REFUSED = {
         "$.changedFiles: unknown key; did you mean 'changed_files'?",
     ),
     "misnamed status": ('{"Status": "fail"}', "invalid", "did you mean 'status'?"),
+    "another word for status": ('{"state": "fail", "summary": "x"}', "invalid", "$.state"),
     "no status": ('{"summary": "x"}', "invalid", "$.status: this key is required"),
     "capital": ('{"status": "Success"}', "invalid", '$.status: expected "success" or "fail"'),
     "the example": (report_section(BuildOutput), "placeholder", "$.changed_files[0]"),

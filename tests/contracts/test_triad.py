@@ -277,6 +277,12 @@ def test_a_generated_section_passes(name):
     assert check_triad("own") == contracts.Triad(("seat",), 0, ())
 
 
+def test_our_own_prompts_and_chains_pass():
+    triad = check_triad(Path(contracts.__file__).parent.parent)
+    assert {"plan", "work", "review"} <= set(triad.seats)
+    assert triad.errors == ()
+
+
 def test_the_command(harness, monkeypatch):
     assert harness("triad") == (0, "seats: 1, call sites: 1, errors: 0, warnings: 0\n", "")
     edit("chain.py", '"critic"', "who")

@@ -52,18 +52,20 @@ def _site_problems(site: CallSite, prompts: list[Prompt], seats: Seats) -> Itera
     def problem(kind: str, message: str) -> TriadProblem:
         return TriadProblem(site.file, site.line, kind, message)
 
+    unknown = []
     if site.model is None:
-        yield problem("unresolved", f"cannot tell the fields of `{site.type_text}` by reading")
-    else:
+        unknown.append(f"the fields of `{site.type_text}`")
+    if site.seat is None:
+        hint = 'the seat (put seat="..." on the call, or on a `with` around it)'
+        unknown.append(f"which seat `{site.seat_text}` is" if site.seat_text else hint)
+    if unknown:
+        yield problem("unresolved", f"cannot tell {' or '.join(unknown)}")
+    if site.model:
         record = site.model.record
         for name, line in site.strays:
             message = f"{record.name} has no {name!r}; {suggest(name, record.fields)}"
             yield TriadProblem(site.file, line, "unknown-key", message)
-    if site.seat_text is None:
-        yield problem("unresolved", 'no seat="..." is on this call, or on a `with` around it')
-    elif site.seat is None:
-        yield problem("unresolved", f"cannot tell which seat `{site.seat_text}` is by reading")
-    elif not prompts:
+    if site.seat is not None and not prompts:
         known = sorted({prompt.seat for prompt in seats.prompts.values() if prompt.line})
         fix = suggest(site.seat, known) if known else f"write {site.seat}.md"
         yield problem("no-example", f"the seat {site.seat!r} has no prompt, so no example; {fix}")
