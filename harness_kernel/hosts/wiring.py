@@ -37,10 +37,12 @@ def commands(
     options = f"--host {host.name}" + (f" --root {root}" if root else "")
     # Most hosts run the call when a hook cannot start, and all block it on exit 2.
     guard = " || exit 2" if hook.fail_closed == "{}" and not hook.shim else ""
+    # To a failure at the end of a turn, some answer with another turn, for ever.
+    deliver = f"{program} inbox check --hook {options} || exit 1"
     by_event = {
         hook.event: f"{program} hook pre-tool {options}{guard}",
         hook.after_event: f"{program} hook post-tool {options}",
-        hook.end_of_turn if inbox else "": f"{program} inbox check --hook {options}",
+        hook.end_of_turn if inbox else "": deliver,
     }
     return {event: command for event, command in by_event.items() if event}
 

@@ -8,12 +8,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, repeat
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import pytest
 
 from . import recipes
 from .script import Call, Request, Say, Step
 from .wires import WIRES
+
+#: A hook that never lets the turn end would otherwise cost a test its whole timeout.
+_SPARE_TURNS = 20
 
 
 class Model:
@@ -23,7 +29,7 @@ class Model:
         self.requests: list[Request] = []
         #: What a step or a wire raised in a server thread, for the test's thread to raise again.
         self.errors: list[BaseException] = []
-        self._steps = iter(script)
+        self._steps = chain(script, repeat(Say("Done."), _SPARE_TURNS))
         self._repo = repo
         self._calls: list[str] = []
         self._lock = threading.Lock()
@@ -46,7 +52,8 @@ class Model:
         id = f"call_{uuid.uuid4().hex[:16]}"  # a resumed session holds the ids of earlier runs
         with self._lock:
             self.requests.append(request)
-            step = next(self._steps, Say("Done."))
+            if (step := next(self._steps, None)) is None:
+                pytest.fail(f"{host} asked the model {_SPARE_TURNS} times past the script's end")
             move = recipe.spell(step(request) if callable(step) else step, self._repo)
             if isinstance(move, Call):
                 self._calls.append(id)
