@@ -17,8 +17,10 @@ from .common import add_json_option, add_policy_option, print_json
 def configure(parser: argparse.ArgumentParser) -> None:
     # argparse cannot choose between a subcommand and an operand, so each action parses the rest.
     parser.usage = "%(prog)s [-h] [--json] [ACTION ...] [FILE]"
-    actions = "; ".join(f"{name}: {action.__doc__}" for name, action in _ACTIONS.items())
-    parser.add_argument("action", nargs="?", metavar="ACTION", help=f"{actions} With none: tally.")
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    actions = (f"  {name:7}{action.__doc__}" for name, action in _ACTIONS.items())
+    parser.epilog = "\n".join(["actions, each with its own --help:", *actions])
+    parser.add_argument("action", nargs="?", metavar="ACTION", help="with none, print the tally")
     parser.add_argument(
         "rest", nargs=argparse.REMAINDER, metavar="FILE", help="by default the nearest Plans.md"
     )
@@ -112,8 +114,9 @@ def _located(plan: plans.Plan, problems: Iterable[plans.Problem]) -> list[str]:
 
 
 def _print(lines: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding  # a Windows pipe, say, cannot hold Japanese
     for line in lines:
-        print(views.printable(line))
+        print(views.printable(line).encode(encoding, "replace").decode(encoding))
 
 
 _ACTIONS = {"check": _check, "next": _next, "graph": _graph, "mark": _mark}

@@ -86,7 +86,7 @@ class Layout:
         marked = any(markers.opening_marker(text) and not _lists_markers(text) for text in said)
         in_title = marker and id and not self._marks_groups
         in_words = said and id and not id["id"].isdigit() and not _lists_markers(said[0])
-        has_status = marked or (not beneath and (in_title or in_words))
+        has_status = (marked and id) if beneath else (marked or in_title or in_words)
         if not has_status or section.is_legend or self._holds_tasks(section):
             return None
         unmarked = Marker(Status.UNKNOWN, len(title), len(title))

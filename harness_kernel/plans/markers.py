@@ -41,8 +41,7 @@ _BARE = {"blocked": Status.BLOCKED, "in_progress": Status.WIP}
 _MARKER = re.compile(
     r"""(?ix) (?<![a-z0-9/.-]) (?:
         (?P<owner>cc|pm|cursor) [ ]?:(?P<gap>[ ])?
-        (?P<name> 依頼中 | 完了(?:済み?)? | 確認済み?
-                | [a-z]++(?:[_-][a-z]++)*+ | [^\W\x00-\x7f]++ )
+        (?P<name> [a-z]++(?:[_-][a-z]++)*+ | [^\W\x00-\x7f]++ )
         | \[ (?P<boxed> in\\?_progress | blocked ) \\?\]
         | (?P<bare> blocked ) (?![a-z0-9-]|_[a-z])
     )"""

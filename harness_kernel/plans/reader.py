@@ -92,9 +92,9 @@ def read(path: Path) -> str:
             raise PlanError(f"{path}: the file is over 20 MB; move finished phases to an archive")
         text = content.decode()
     except UnicodeDecodeError:
-        text = "\0"
+        raise PlanError(f"{path}: the file is not UTF-8; save it as UTF-8") from None
     except OSError as error:
         raise PlanError(f"{path}: cannot read the file: {error.strerror}") from None
-    if "\0" in text:  # UTF-16 that has no BOM decodes, to nonsense
-        raise PlanError(f"{path}: the file is not UTF-8; save it as UTF-8")
+    if "\0" in text:
+        raise PlanError(f"{path}: the file is not UTF-8 text: it holds NUL bytes, as UTF-16 does")
     return text

@@ -108,13 +108,21 @@ def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
         begins = piped and (fenced_in or underlined) and _is_header(filled, index)
         bare_rows = not fenced_in if begins else bare_rows and piped
         is_row = fenced_in or bare_rows or (in_table and piped and _lost_its_first_pipe(line))
-        if block and (begins or is_row != in_table):
+        if block and (begins or is_row != in_table or (is_row and _resumes(line, block[-1]))):
             yield in_table, block
             block = []
         in_table = is_row
         block.append(line)
     if block:
         yield in_table, block
+
+
+def _resumes(row: Line, last: Line) -> bool:
+    """Whether a row goes back to the tasks, after a table of something else."""
+    if row.number == last.number + 1 or tables.is_delimiter(last):
+        return False
+    cells = tables.split(row)
+    return len(cells) != len(tables.split(last)) and any(cell.is_status for cell in cells[1:])
 
 
 def _lost_its_first_pipe(line: Line) -> bool:

@@ -49,7 +49,7 @@ def main():
     for shape in (in_phases, all_above, checklist):
         texts = {size: "\n".join(shape(size)) for size in (1_000, 10_000)}
         # Each sample does the same amount of work, so that noise falls on both alike.
-        rounds = [[seconds(texts[n], n, 10_000 // n) for n in texts] for _ in range(3)]
+        rounds = [[seconds(texts[n], n, 10_000 // n) for n in texts] for _ in range(5)]
         small, large = map(min, zip(*rounds, strict=True))
         ratios.append(large / small)
         print(f"{shape.__name__:10} {small:.3f} s, {large:.3f} s: {ratios[-1]:.1f} times")

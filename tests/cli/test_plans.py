@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -44,6 +47,15 @@ def test_the_plan_is_found_from_below_or_through_the_policy(harness, file, monke
     assert "there is no Plans.md" in harness("plans")[2]
     (file.parent / "harness.toml").write_text('checks.plans = ["docs/*.md"]')
     assert "4 tasks" in harness("plans")[1]
+
+
+def test_an_output_that_cannot_hold_japanese(file):
+    file.write_text("## フェーズ1\n- [x] a", "utf-8")
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    out = subprocess.check_output(
+        [sys.executable, "-m", "harness_kernel", "plans"], env=environment
+    )
+    assert b"1/1  ????1" in out
 
 
 def test_check(harness, file):

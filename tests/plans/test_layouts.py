@@ -63,6 +63,9 @@ LAYOUTS = {
     "rows after a blank": table(row("1.1", "cc:done"), "\n", row("1.2")),
     "rows after prose": table(row("1.1", "cc:done"), "\nLater, we added:\n\n", row("1.2")),
     "rows after a heading": table(row("1.1", "cc:done"), "## More\n", row("1.2")),
+    "rows after another table": table(
+        row("1.1", "cc:done"), tabled("Key | Value", "a | 1", "b | 2"), "\n\n", row("1.2")
+    ),
     "a stray delimiter": table(row("1.1", "cc:done"), "|---|---|---|---|---|\n", row("1.2")),
     "checklist": "- [x] 1.1 Add `cc:完了` (2026-01-02)\n  - detail\n- [ ] 1.2 Drop `cc:TODO`",
     "marker first": "* [x] **cc:DONE** 1.1: Add\n+ [ ] **cc:TODO** **1.2** Drop",
@@ -83,6 +86,7 @@ LAYOUTS = {
     "straight after a legend": "## Legend\n- `cc:wip`: begun\n\n- [x] 1.1 Add\n- [ ] 1.2 Drop",
     "a section about a row": table(row("1.1", "cc:done"), row("1.2")) + "### 1.1 More `cc:done`",
     "an empty group": "### 3.1 A `cc:wip`\n- [x] 1.1 A\n- [ ] 1.2 B\n### 3.2 B `cc:todo`\nLater.",
+    "a status line over boxes": "## Sprint 3\nStatus: `cc:wip`\n- [x] 1.1 Add\n- [ ] 1.2 Drop",
     "mixed": table(row("1.1", "cc:done")) + "- [ ] 1.2 Drop `a | b` `cc:todo`",
     "under a title with history in it": "## Search history\n"
     + tabled("Task | 内容 | Status", "1.1 | a | cc:done", "1.2 | b | cc:todo"),

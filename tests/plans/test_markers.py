@@ -11,7 +11,7 @@ SPELLINGS = {
     "approved": "pm:approved pm:確認済 pm:確認済み cursor:確認済 pm:confirmed cursor:confirmed",
     "blocked": "blocked cc:blocked [blocked] BLOCKED",
     "withdrawn": "cc:withdrawn",
-    "unknown": "cc:不要 cc:承認待ち cc:doneish",
+    "unknown": "cc:不要 cc:承認待ち cc:doneish cc:完了待ち",
 }
 
 
