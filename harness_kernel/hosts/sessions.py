@@ -42,6 +42,8 @@ ESCALATE_AT = 3
 STOP_AT = 6
 #: After this many seconds without a call, a session's count of refusals starts again.
 FORGET_AFTER = 30 * 60
+#: The time of a session's last call is kept to this many seconds: each write waits for the disk.
+SEEN_WITHIN = 60
 
 ROLES: tuple[Role, ...] = get_args(Role)
 _HOOK_PATIENCE = 0.3
@@ -115,7 +117,7 @@ def record(
 
 
 def last_verdicts(root: Path) -> Mapping[str, datetime]:
-    """When each host's hook last gave a verdict. Empty if the store cannot be read."""
+    """When each host's hook last gave a verdict, to a minute. Empty if the store cannot be read."""
     with suppress(Exception), transaction(root, patience=_HOOK_PATIENCE) as store:
         rows = store.execute("SELECT host, max(seen) FROM sessions GROUP BY host")
         return {host: moment(seen) for host, seen in rows}
@@ -211,14 +213,17 @@ def _note(root: Path, entry: dict[str, Any]) -> int:
 def _count_refusal(store: sqlite3.Connection, entry: dict[str, Any]) -> int:
     """How often in a row the session has now met this refusal; 0 if this is none."""
     key = entry["host"], entry["session"] or ""
+    row = store.execute(
+        "SELECT seen, refusal, repeats FROM sessions WHERE host = ? AND id = ?", key
+    ).fetchone()
+    seen, last_refusal, last_repeats = row or (0, None, 0)
+    pause = entry["time"] - seen
     refusal, repeats = None, 0
     if entry["enforced"] and entry["decision"] == Decision.DENY.value:
         refusal = f"{entry['rule'] or entry['code']} {entry['tool']}"
-        earlier = store.execute(
-            "SELECT repeats FROM sessions WHERE host = ? AND id = ? AND refusal = ? AND seen > ?",
-            (*key, refusal, entry["time"] - FORGET_AFTER),
-        ).fetchone()
-        repeats = earlier[0] + 1 if earlier else 1
+        repeats = last_repeats + 1 if refusal == last_refusal and pause < FORGET_AFTER else 1
+    elif last_refusal is None and abs(pause) < SEEN_WITHIN:
+        return 0
     store.execute(
         "REPLACE INTO sessions (host, id, seen, refusal, repeats) VALUES (?, ?, ?, ?, ?)",
         (*key, entry["time"], refusal, repeats),

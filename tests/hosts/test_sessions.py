@@ -126,11 +126,25 @@ def test_only_the_sessions_own_other_calls_end_a_run_of_refusals(repo, between, 
     assert hook(repo)[1] is stops
 
 
-def test_a_long_pause_ends_it_too(repo):
+def wait(root, seconds):
+    with closing(sqlite3.connect(root / ".harness/state.db")) as store, store:
+        store.execute("UPDATE sessions SET seen = seen - ?", [seconds])
+
+
+def test_allows_in_quick_succession_cost_one_write(repo):
+    hook(repo, "ls")
+    first, content = last_verdicts(repo)["claude"], (repo / ".harness/state.db").read_bytes()
+    hook(repo, "ls")
+    assert (repo / ".harness/state.db").read_bytes() == content
+    wait(repo, sessions.SEEN_WITHIN + 1)
+    hook(repo, "ls")
+    assert last_verdicts(repo)["claude"] > first
+
+
+def test_a_long_pause_ends_a_run_of_refusals(repo):
     for _ in range(5):
         hook(repo)
-    with closing(sqlite3.connect(repo / ".harness/state.db")) as store, store:
-        store.execute("UPDATE sessions SET seen = seen - ?", [sessions.FORGET_AFTER + 1])
+    wait(repo, sessions.FORGET_AFTER + 1)
     assert hook(repo) == (GUARD.check_command("git push -f"), False)
 
 

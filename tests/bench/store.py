@@ -1,0 +1,35 @@
+"""Time what the state store adds to a hook call, beside a bare interpreter's start, in one run.
+
+python tests/bench/store.py
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import timeit
+from pathlib import Path
+
+import harness_kernel as hk
+from harness_kernel.hosts import sessions
+
+
+def median_seconds(work):
+    return statistics.median(timeit.repeat(work, number=1, repeat=50))
+
+
+def hook(root, decision):
+    sessions.circumstances(root, "bench", {})
+    sessions.record(root, hk.ToolCall("Bash"), "bench", hk.Verdict(decision), enforced=True)
+
+
+def main():
+    bare = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True))
+    for decision in (hk.Decision.ALLOW, hk.Decision.DENY):
+        with tempfile.TemporaryDirectory() as root:
+            took = median_seconds(lambda root=Path(root), it=decision: hook(root, it))
+        print(f"{decision.value} {took * 1000:.1f} ms, {took / bare:.2f} of a bare Python's start")
+
+
+if __name__ == "__main__":
+    main()
