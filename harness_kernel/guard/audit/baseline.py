@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +14,7 @@ from attrs import evolve, field, frozen
 from ... import __version__
 from ...dialects.table import built_in_hosts
 from ...model.documents import read_text
+from ...model.errors import ConfigError
 from ...model.host import Host, ToolKind
 from ...model.policy import Policy
 from ...model.program import Program
@@ -120,7 +122,14 @@ class Baseline:
 
 
 def parse(text: str, name: str) -> Baseline:
-    return evolve(lockfile.loads(text, Baseline, name), name=name)
+    baseline = lockfile.loads(text, Baseline, name)
+    for command in (exception.command or "" for exception in baseline.policy.exceptions):
+        try:
+            shlex.split(command)
+        except ValueError as error:
+            line = lockfile.line_at(text, max(0, text.find(lockfile.inline(command))))
+            raise ConfigError(f"{name}:{line}: policy.exceptions: {error}") from None
+    return evolve(baseline, name=name)
 
 
 def packaged() -> Baseline:

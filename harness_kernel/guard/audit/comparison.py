@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from ... import __version__
 from ...model.errors import ConfigError, UsageError
 from ...model.host import Host
 from ...model.policy import Exemption
@@ -36,7 +37,8 @@ def audit(guard: Guard, baseline: Baseline) -> Report:
     # An edit that may cut both ways is listed twice only if a call shows it.
     both = {change.what for change in weakened}
     tightened = tuple(change for change in tightened if change.calls or change.what not in both)
-    return Report(weakened, tightened, against=baseline.name)
+    upgrade = f"{baseline.package} to {__version__}" if baseline.package != __version__ else ""
+    return Report(weakened, tightened, against=baseline.name, upgrade=upgrade)
 
 
 class _Moved(NamedTuple):

@@ -107,19 +107,19 @@ def loads(text: str, cls: type[T], name: str) -> T:
     # Before parsing, since a later format need not fit this one's syntax.
     if (stated := re.search(r"(?m)^format *= *(\d{1,9})\b", text)) and int(stated[1]) > FORMAT:
         raise ConfigError(
-            f"{name}:{_line_at(text, stated.start())}: this lock has format {stated[1]}, and "
+            f"{name}:{line_at(text, stated.start())}: this lock has format {stated[1]}, and "
             f"harness-kernel {__version__} reads format {FORMAT}; upgrade harness-kernel"
         )
     if conflict := re.search(r"(?m)^<{7} ", text):
         raise ConfigError(
-            f"{name}:{_line_at(text, conflict.start())}: the lock has a merge conflict; "
+            f"{name}:{line_at(text, conflict.start())}: the lock has a merge conflict; "
             "take either side, then run `harness audit --update`"
         )
     try:
         data = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
-        line = place[1] if place else _line_at(text, len(text.rstrip()))
+        line = place[1] if place else line_at(text, len(text.rstrip()))
         problem = str(error).partition(" (at ")[0]
         raise ConfigError(f"{name}:{line}: not valid TOML: {problem}\n{_REMEDY}") from None
     lock, problems = _convert(data, cls)
@@ -141,7 +141,7 @@ def _convert(data: object, cls: type[T]) -> tuple[T | None, list[tuple[str, str]
         return None, list(faults(error))
 
 
-def _line_at(text: str, offset: int) -> int:
+def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from string import ascii_lowercase, digits, punctuation
 
 from ...model.patterns import PathPattern
@@ -10,6 +11,7 @@ from ...model.patterns import PathPattern
 _CLASS = re.compile(r"\[!?\]?[^]/]*\]")
 #: No pattern holds this character, so only a wildcard matches it.
 _ANY = "\uffff"
+_compiled = lru_cache(maxsize=4096)(PathPattern)
 
 
 def sample_name(pattern: str) -> str:
@@ -34,12 +36,14 @@ def covers_name(wide: str, narrow: str) -> bool:
 
 def covers_path(wide: str, narrow: str) -> bool:
     """In doubt, False."""
-    outer, inner = PathPattern(wide), PathPattern(narrow)
     if wide == narrow or "[" in wide:
         return wide == narrow
+    outer, inner = _compiled(wide), _compiled(narrow)
+    text = narrow.lower().replace("\\", "/")
     if (outer.in_home, outer.absolute) != (inner.in_home, inner.absolute):
         return False
-    text = narrow.lower().replace("\\", "/")
+    if outer.needle not in text:
+        return False
     anchored = text.removeprefix("~/") if "/" in text.rstrip("/") else f"**/{text}"
     depths = ("/".join("*" * depth) for depth in range(wide.count("/") + 3))
     paths = (re.sub(r"(?<![^/])\*\*(?![^/])", depth, anchored) for depth in depths)

@@ -86,6 +86,8 @@ class Report:
     accepted: tuple[Change, ...] = ()
     #: What the baseline is called.
     against: str = field(default="the baseline", eq=False)
+    #: The versions of harness-kernel then and now, where they differ.
+    upgrade: str = field(default="", eq=False, repr=False)
     #: The command that writes the lock anew.
     update: str = field(default="harness audit --update", eq=False, repr=False)
 
@@ -111,7 +113,8 @@ class Report:
                 if own := [change for change in changes if change.cause == cause]:
                     body = "\n".join(map(str, own)).replace("\n", "\n  ")
                     heading = "Weakened on purpose" if title == "accepted" else title.capitalize()
-                    yield f"{heading} by {source}:\n  {body}"
+                    versions = f" ({self.upgrade})" if self.upgrade and cause == "upgrade" else ""
+                    yield f"{heading} by {source}{versions}:\n  {body}"
 
     def as_data(self) -> dict[str, Any]:
         groups = {title: list(map(_data, changes)) for title, changes in self._groups().items()}

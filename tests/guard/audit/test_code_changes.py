@@ -113,10 +113,14 @@ def test_it_notices_a_hosts_row(tools, message, locked, monkeypatch):
 
 def test_an_upgrade_is_reported_apart_from_the_policy(locked, monkeypatch):
     monkeypatch.setattr(assembly, "BUILT_IN", [r for r in BUILT_IN if r.id != "R01:no-sudo"])
-    report = audit(hk.Guard.in_memory(hk.Policy.parse('decisions.R06 = "off"')), locked)
+    guard = hk.Guard.in_memory(hk.Policy.parse('decisions.R06 = "off"'))
+    report = audit(guard, evolve(locked, package="0.0.9"))
     _, by_policy, by_upgrade, _ = str(report).split("\n\n")
     assert by_policy.startswith('Weakened by harness.toml:\n  R06:no-force-push is set to "off"')
-    assert by_upgrade.startswith("Weakened by a harness-kernel upgrade:\n  the rule R01:no-sudo is")
+    assert by_upgrade.splitlines()[:2] == [
+        f"Weakened by a harness-kernel upgrade (0.0.9 to {hk.__version__}):",
+        "  the rule R01:no-sudo is gone",
+    ]
     assert "git push" not in by_upgrade
 
 

@@ -83,21 +83,22 @@ def test_a_lock_as_windows_saves_it_is_the_same(tmp_path):
     assert Baseline.load(saved) == Baseline.load(FORMAT_1)
 
 
-SUDO = '  { expect = "deny", command = "echo x > .env" },'
+PROBE = '  { expect = "deny", command = "echo x > .env" },'
 
 
 @pytest.mark.parametrize(
     ("line", "broken", "problem"),
     [
-        (SUDO, SUDO.replace('"deny"', "deny"), "not valid TOML"),
-        (SUDO, SUDO.replace("deny", "denny"), "'denny' is not allowed; did you mean 'deny'?"),
-        (SUDO, SUDO.replace("command", "comand"), "unknown key"),
-        (SUDO, '  { command = "ls" },', "this key is required"),
-        (SUDO, '  { expect = "deny" },', "either a `command` or a `tool`"),
-        (SUDO, '  { expect = "deny", tool = "Read", input = "{" },', "`input` is not JSON"),
-        (SUDO, "  7,", "expected a table"),
-        (SUDO, "<<<<<<< HEAD", "merge conflict"),
+        (PROBE, PROBE.replace('"deny"', "deny"), "not valid TOML"),
+        (PROBE, PROBE.replace("deny", "denny"), "'denny' is not allowed; did you mean 'deny'?"),
+        (PROBE, PROBE.replace("command", "comand"), "unknown key"),
+        (PROBE, '  { command = "ls" },', "this key is required"),
+        (PROBE, '  { expect = "deny" },', "either a `command` or a `tool`"),
+        (PROBE, '  { expect = "deny", tool = "Read", input = "{" },', "`input` is not JSON"),
+        (PROBE, "  7,", "expected a table"),
+        (PROBE, "<<<<<<< HEAD", "merge conflict"),
         ('package = "0.1.0"', "package = 1", "expected a string"),
+        ("exceptions = [", 'exceptions = [{ rule = "a", reason = "b", command = "\'" },', "closing"),
         ("format = 1", "format = 0", "format: 0 is not allowed"),
         ("[built_in]", "[built_on]", "unknown key"),
         ("format = 1", "format = 2\n???", "has format 2, and harness-kernel"),
