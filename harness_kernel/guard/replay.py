@@ -11,7 +11,7 @@ from ..dialects.recordings.reader import Recorded
 from ..dialects.recordings.trace import Step, read_trace, shipped_trace
 from ..model.call import ToolCall
 from ..model.memory import PROJECT, MemoryWorkspace
-from ..model.paths import below, is_within
+from ..model.paths import below, is_within, join
 from ..model.verdict import Code, Verdict
 from ..model.workspace import Checkout
 from .core import Guard, in_memory
@@ -72,7 +72,7 @@ class Replayer:
         assembly, here = self._guard._assembly, self._guard._project
         if start == PROJECT:
             return in_memory(assembly, MemoryWorkspace(branch=branch))
-        start = posixpath.normpath(posixpath.join(self._folder, start))
+        start = join(self._folder, start)
         home = here.workspace.home
         if not is_within(start, home) and (theirs := _HOME.match(start)):
             home = theirs[0]
@@ -81,7 +81,7 @@ class Replayer:
         if root is None:  # another project, as if the policy stood at its root
             root = anchor = start
         else:
-            anchor = posixpath.normpath(f"{root}/{posixpath.relpath(here.anchor, here.root)}")
+            anchor = join(root, posixpath.relpath(here.anchor, here.root))
         files = (
             f"{root}/{below(f, here.root)}" for f in here.guard_files if is_within(f, here.root)
         )
@@ -92,7 +92,7 @@ class _Elsewhere(MemoryWorkspace):
     """An empty git project at any path."""
 
     def __init__(self, root: str, home: str, branch: str) -> None:
-        super().__init__([f"{root}/.git/HEAD", f"{home}/"])
+        super().__init__([posixpath.join(folder, "./") for folder in (root, home)])
         self.home, self._checkout = home, Checkout(root, branch)
 
     def checkout(self, folder: str) -> Checkout | None:

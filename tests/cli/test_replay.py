@@ -85,6 +85,12 @@ def test_a_session_that_began_in_a_subfolder_or_a_worktree_belongs_to_the_projec
         assert stopped(harness, "log") == {"touch ../db/old": "R03"}
 
 
+@pytest.mark.parametrize("cwd", ["/", "//srv", "web", "/a\0", "/a" * 500, "/a" * 5000], ids=len)
+def test_an_odd_folder(cwd, repo, harness):
+    write(repo / "log", call("sudo id", cwd))
+    assert stopped(harness, "log") == {"sudo id": "R01"}
+
+
 def test_a_recording_that_names_no_folder(repo, harness):
     write(
         repo / "log", {"type": "tool_use", "name": "Bash", "input": {"command": "touch /srv/a/b"}}

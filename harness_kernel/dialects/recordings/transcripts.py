@@ -11,6 +11,7 @@ from .records import Skipped
 from .wires import Finding, Found, decoded, patch, patch_header, wire_calls
 
 _SCRIPT = "a script that Codex ran with no record of its calls"
+_LONGEST_FOLDER = 1024
 _REMEMBERED = 50_000
 
 
@@ -47,7 +48,7 @@ class Session:
     def enter(self, id: object, cwd: object, branch: object = None) -> None:
         if id is not None and id != self.id:
             self.id, self.start, self.branch = id, None, None
-        if cwd and isinstance(cwd, str):
+        if isinstance(cwd, str) and 0 < len(cwd) <= _LONGEST_FOLDER and "\0" not in cwd:
             self.start, self.cwd = self.start or cwd, cwd
         if branch and isinstance(branch, str):
             self.branch = branch

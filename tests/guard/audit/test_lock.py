@@ -98,7 +98,11 @@ PROBE = '  { expect = "deny", command = "echo x > .env" },'
         (PROBE, "  7,", "expected a table"),
         (PROBE, "<<<<<<< HEAD", "merge conflict"),
         ('package = "0.1.0"', "package = 1", "expected a string"),
-        ("exceptions = [", 'exceptions = [{ rule = "a", reason = "b", command = "\'" },', "closing"),
+        (
+            "exceptions = [",
+            'exceptions = [{ rule = "a", reason = "b", command = "\'" },',
+            "closing",
+        ),
         ("format = 1", "format = 0", "format: 0 is not allowed"),
         ("[built_in]", "[built_on]", "unknown key"),
         ("format = 1", "format = 2\n???", "has format 2, and harness-kernel"),
