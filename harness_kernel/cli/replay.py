@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
@@ -39,25 +39,25 @@ def run(options: argparse.Namespace) -> int:
         guard._host(options.host)
     folder = os.path.abspath(options.cwd) if options.cwd else os.getcwd()
     replayer, tally = Replayer(guard, folder), Tally(guard, options.limit)
-    is_guess = False
-    for name, item in _read(list(_files(options.files)), options.host):
+
+    def take(name: str, item: Recorded | Skipped) -> None:
         if isinstance(item, Skipped):
             tally.skip(f"{name}:{item.line}", item.problem)
-            continue
+            return
         place = f"{name}:{item.step.line}"
         try:
-            verdict = replayer.judge(item)
+            tally.add(place, item, replayer.judge(item))
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None
-        tally.add(place, item.step, verdict)
-        is_guess |= bool(verdict.rule) and not (item.project or options.cwd)
+
+    _read(list(_files(options.files)), options.host, take)
     if not (tally.decisions.total() or tally.skipped):
         raise UsageError("found no tool call; give a trace, a transcript, hook payloads or a wire")
     if options.json:
         print_json(tally.as_data())
     else:
         print(*tally.lines(), sep="\n")
-        if is_guess:
+        if tally.rests_on_folder and not options.cwd:
             print(f"Calls that name no folder were judged in {folder}; --cwd sets another.")
     return 0 if tally.ok else 1
 
@@ -72,7 +72,9 @@ def _files(names: Sequence[str]) -> Iterator[str]:
             raise UsageError(f"{name}: there is no such file")
 
 
-def _read(names: Sequence[str], host: str | None) -> Iterator[tuple[str, Recorded | Skipped]]:
+def _read(
+    names: Sequence[str], host: str | None, take: Callable[[str, Recorded | Skipped], None]
+) -> None:
     progress = _Progress(names)
     try:
         for name in names:
@@ -80,7 +82,8 @@ def _read(names: Sequence[str], host: str | None) -> Iterator[tuple[str, Recorde
                 with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
                     for item in read_recording(file, name, host):
                         progress.advance(name, file)
-                        yield name, item
+                        take(name, item)
+                        del item  # it may hold a whole file
             except OSError as error:
                 raise ConfigError(f"{name}: cannot read the file: {error.strerror}") from None
     finally:

@@ -6,8 +6,10 @@ from typing import Any
 
 from attrs import asdict, define, field
 
+from ..dialects.recordings.reader import Recorded
 from ..dialects.recordings.trace import Step
 from ..model.call import values_at
+from ..model.text import visible
 from ..model.verdict import Decision, Verdict
 from .core import Guard
 from .replay import call_of, mismatch
@@ -44,12 +46,16 @@ class Tally:
         self.mismatches: list[Sample] = []
         self.skipped: dict[str, Sample] = {}
         self.expected = self.mismatched = self.unforeseen = 0
+        #: A rule objected to a call whose recording does not say where it was made.
+        self.rests_on_folder = False
 
     @property
     def ok(self) -> bool:
         return not (self.mismatched or self.unforeseen)
 
-    def add(self, place: str, step: Step, verdict: Verdict) -> None:
+    def add(self, place: str, recorded: Recorded, verdict: Verdict) -> None:
+        step, project = recorded
+        self.rests_on_folder |= bool(verdict.rule) and project is None
         self.decisions[verdict.decision] += 1
         self.expected += step.expect is not None
         self.unforeseen += step.expect is None and verdict.decision >= Decision.ASK
@@ -139,5 +145,5 @@ def _count(number: int, noun: str) -> str:
 
 def _one_line(text: str, width: int = _WIDTH) -> str:
     """What an agent wrote must not steer the terminal."""
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:width])
+    shown = visible(text[:width]).replace("\n", "\\n").replace("\t", " ")
     return shown + "..." * (len(text) > width)

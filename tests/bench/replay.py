@@ -12,21 +12,22 @@ from pathlib import Path
 
 MB = 10**6
 COMMANDS = ("pytest -q tests/test_{}.py", "git diff HEAD~{} | head", "touch /opt/app/{}")
-#: The size of each call's result: many small calls, and results close to the longest line.
-SHAPES = {"small calls": 500, "large results": 8 * MB}
+#: What pads each call. One emoji makes Python hold a string in four bytes a character.
+SHAPES = {"small calls": "x" * 2000, "lines near the limit": "😀" + "x" * 4 * MB}
 
 
-def write_transcript(path, size, result_size):
+def write_transcript(path, size, padding):
     with path.open("w", encoding="utf-8") as file:
         number = 0
         while file.tell() < size:
             number += 1
             command = COMMANDS[number % len(COMMANDS)].format(number)
-            use = {"type": "tool_use", "id": number, "name": "Bash", "input": {"command": command}}
-            result = {"type": "tool_result", "content": "x" * result_size}
+            arguments = {"command": command, "description": padding}
+            use = {"type": "tool_use", "id": number, "name": "Bash", "input": arguments}
+            result = {"type": "tool_result", "content": padding}
             for kind, block in (("assistant", use), ("user", result)):
                 line = {"type": kind, "cwd": "/srv/shop", "message": {"content": [block]}}
-                file.write(json.dumps(line) + "\n")
+                file.write(json.dumps(line, ensure_ascii=False) + "\n")
     return number
 
 
@@ -43,9 +44,9 @@ def main():
     peaks = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "session.jsonl")
-        for shape, result_size in SHAPES.items():
+        for shape, padding in SHAPES.items():
             for size in (10 * MB, 100 * MB):
-                written = write_transcript(path, size, result_size)
+                written = write_transcript(path, size, padding)
                 calls, peak, seconds = measure(path)
                 assert calls == written
                 peaks.append(peak)

@@ -208,7 +208,7 @@ def test_what_cannot_be_replayed_is_counted_and_the_rest_is_read(monkeypatch):
     assert replay(content) == [
         "1: an item of type computer_call",
         "2: a record of an unknown shape",
-        "3: a record of over 8 MiB",
+        "3: a record of over 4 MiB",
         "5: a line that is not JSON",
         "6: a line that is not UTF-8",
         "claude: deny R06",
@@ -261,7 +261,7 @@ def test_only_recent_calls_are_remembered(monkeypatch):
         (lines(USE).encode("utf-16"), "log: nothing in it can be read.*UTF-8"),
         (b"\x28\xb5\x2f\xfd\x00", "not compressed"),
         (b'\n{\n  "a": 1,\n  ]', "log:4: not valid JSON"),
-        (b"[\n" + b" " * (8 << 20), "jq -c"),
+        (b"[\n" + b" " * (4 << 20), "jq -c"),
         (b"[" * 100_000 + b"1", "nothing in it can be read"),
     ],
     ids=["utf-16", "zstd", "indented", "too long", "too deep"],

@@ -34,6 +34,7 @@ def read_recording(
     for record in records(file, name):
         is_json = is_json or not record.problem
         yield from reader.read(record)
+        del record  # a long one would stay in memory while the next is parsed
     if reader.first and not is_json:
         raise ConfigError(
             f"{name}: nothing in it can be read, starting with {reader.first.problem}; "
@@ -55,7 +56,9 @@ class _Reader:
             self.is_trace = True
             if self.first:  # then that should have been a step too
                 self._step(self.first)
-        self.first = self.first or record
+        if self.first is None:  # its keys are enough to refuse it as a step, and take no memory
+            keys = dict.fromkeys(value) if isinstance(value, dict) else None
+            self.first = record._replace(value=keys)
         if self.is_trace:
             yield Recorded(self._step(record), PROJECT)
             return
@@ -127,10 +130,18 @@ class _Reader:
         """Requests repeat the calls before them, and some hosts write each call twice."""
         if found.id is None:
             return True
-        key = repr((found.id, found.call.tool, found.call.args))
+        key = _digest([found.id, found.call.tool, found.call.args])
         is_new = key not in self.seen
         self.seen.add(key)
         return is_new
+
+
+def _digest(value: object, depth: int = 8) -> int:
+    """Without the copy that `repr` would make of a file's content."""
+    if not isinstance(value, dict | list):
+        return hash(value)
+    items = [*value, *value.values()] if isinstance(value, dict) else value
+    return hash(tuple(_digest(item, depth - 1) for item in items)) if depth else 0
 
 
 def _is_payload(record: Mapping[str, Any]) -> bool:

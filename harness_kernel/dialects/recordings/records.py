@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from ...model.errors import ConfigError
 
 #: Parsing takes several times a record's size, so this is what bounds the memory.
-MAX_RECORD_BYTES = 8 << 20
+MAX_RECORD_BYTES = 4 << 20
 _TOO_LONG = f"a record of over {MAX_RECORD_BYTES >> 20} MiB"
 _EVENT_FIELDS = re.compile(rb"(event|id|retry)?:|data: ?\[DONE\]")
 _INDENTED = re.compile(rb"(\[\s*\{?|\{)\s*")

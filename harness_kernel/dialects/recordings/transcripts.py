@@ -1,6 +1,6 @@
 """The hosts' own records of a session. None promises a stable format, so other lines are passed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -22,12 +22,12 @@ class Recent:
         self._new: set[int] = set()
         self._old: set[int] = set()
 
-    def add(self, key: str) -> None:
+    def add(self, key: Hashable) -> None:
         if len(self._new) >= _REMEMBERED:
             self._old, self._new = self._new, set()
         self._new.add(hash(key))
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: Hashable) -> bool:
         return hash(key) in self._new or hash(key) in self._old
 
 
