@@ -63,3 +63,17 @@ def test_calls_made_from_code_are_judged(live_host):
     assert logged(live_host) == ["deny R10", "deny R02"]
     made = {path.name for path in live_host.repo.iterdir()}
     assert made & {"denied.txt", ".env", "allowed.txt"} == {"allowed.txt"}
+
+
+@on("codex")
+def test_namespaced_tools_pass_under_the_names_that_the_hook_gets(live_host):
+    install(live_host)
+    outcome = live_host.run(
+        Call("clock.sleep", {"duration_ms": 1}),
+        Call("collaboration.list_agents"),
+        Call("exec", "text(await tools.clock__curr_time({}))"),
+    )
+    assert logged(live_host) == []
+    assert "Sleep completed" in outcome.results[0]
+    assert '"agents"' in outcome.results[1]
+    assert "current_time" in outcome.results[2]

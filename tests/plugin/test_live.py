@@ -135,6 +135,11 @@ def test_the_model_follows_the_script_and_keeps_the_requests(place):
     assert outcome.results == (None,)
 
 
+def test_a_turn_that_never_ends_fails_the_test(place):
+    with pytest.raises(pytest.fail.Exception, match="past the script's end"):
+        place.execute(sys.executable, "-c", ASK.replace("range(2)", "range(99)"))
+
+
 def test_a_step_that_raises_fails_the_test(place):
     with pytest.raises(ZeroDivisionError):
         place.execute(sys.executable, "-c", ASK, script=[lambda request: 1 / 0])

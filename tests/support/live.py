@@ -23,10 +23,10 @@ def harness(host, *arguments):
 
 
 def install(host, *flags, policy="", hosts=()):
-    """Guard the scratch repository as a user would."""
+    """Guard the scratch repository as a user would. Returns what `gen` printed."""
     text = f"hosts = {json.dumps(hosts or [host.name])}\n{policy}\n"
     (host.repo / "harness.toml").write_text(text)
-    harness(host, "gen", *flags)
+    return harness(host, "gen", *flags)
 
 
 def logged(host):

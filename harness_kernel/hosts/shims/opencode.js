@@ -38,8 +38,11 @@ export const HarnessKernel = async ({ client, directory }) => {
       if (reply.warning) warnings.set(input.callID, reply.warning)
     },
     "tool.execute.after": async (input, output) => {
-      if (warnings.has(input.callID)) output.output += `\n\n${warnings.get(input.callID)}`
-      warnings.delete(input.callID)
+      const text = warnings.get(input.callID)
+      if (!warnings.delete(input.callID)) return
+      // An MCP tool's result is a list of parts.
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text })
+      else output.output += `\n\n${text}`
     },
   }
 }
