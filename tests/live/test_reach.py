@@ -56,7 +56,7 @@ def test_mcp_tools_are_judged_under_one_spelling(live_host):
     file.parent.mkdir(exist_ok=True)
     file.write_text((tomli_w if file.suffix == ".toml" else json).dumps(settings))
     install(live_host, policy='[tools]\nmcp__notes__save = { kind = "write", path = "path" }')
-    calls = {"allowed.txt": "save", ".env": "save", "wiped.txt": "wipe", "Dockerfile": "save"}
+    calls = {"allowed.txt": "save", ".env": "save", "wiped.txt": "wipe", "schema.prisma": "save"}
     outcome = live_host.run(
         *(
             Call(spelling.format(tool), {"path": str(live_host.repo / path)})
@@ -67,7 +67,7 @@ def test_mcp_tools_are_judged_under_one_spelling(live_host):
     assert logged(live_host) == ["deny R02", "deny DEFAULT_DENY", "warn R13"], outcome
     assert [path for path in calls if (live_host.repo / path).exists()] == [
         "allowed.txt",
-        "Dockerfile",
+        "schema.prisma",
     ]
     assert "R13" in outcome.requests[-1].text
 
