@@ -60,7 +60,7 @@ def run_builtin_or(call: Invocation, run_program: Runner) -> list[State]:
 def _move(call: Invocation, target: str, *, physical: bool = False) -> State:
     """Like bash, take `..` from the folder as it was spelt, before any symlink."""
     here = call.state.cwd if physical else call.state.scalar("PWD") or call.state.cwd
-    spelling = join_path(here, target)
+    spelling = join_path(here, call.walker.ledger.spelt(target, here))
     folder, _ = call.recorder.resolve(target if physical else spelling)
     call.walker.ledger.budget.spend_characters(len(folder))
     return call.state.move_to(folder, None if physical else spelling)

@@ -57,7 +57,7 @@ def run_find(call: Invocation, name: str, program: Program, run_program: Runner)
         found = [
             Word(path, start.span, (run,), start.wholesale and chosen is None)
             for start in starts
-            for path in _results(call, start, chosen)
+            for path in results(call, start, chosen)
         ]
         call.walker.ledger.budget.spend_words(len(found))
         if action == "-delete":
@@ -117,7 +117,7 @@ def _until_terminator(pending: list[Word]) -> Iterator[Word]:
         yield word
 
 
-def _results(call: Invocation, start: Word, selection: Selection) -> list[str]:
+def results(call: Invocation, start: Word, selection: Selection) -> list[str]:
     """The start itself if nothing is filtered out. Else stand-ins, and the matches at the top."""
     if selection is None:
         return [start]

@@ -122,6 +122,7 @@ def _paths(
                 continue
             folder = top if re.search("/|top", magic[1]) else folder
             text = text[magic.end() :] or "."
+        text = recorder.ledger.spelt(text, folder)
         if text == "*":
             text = "."
         if text and not text.startswith(("/", UNKNOWN)) and folder != recorder.cwd:

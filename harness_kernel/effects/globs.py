@@ -61,19 +61,24 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return lambda name: any(fnmatchcase(name, option) for option in patterns)
 
 
-def expand(ledger: Ledger, cwd: str, pattern: str) -> list[str]:
+def expand(
+    ledger: Ledger, cwd: str, pattern: str, *, any_case: bool = False, hidden: bool = False
+) -> list[str]:
     """The paths that match, spelt as the shell would pass them on."""
+    pattern = ledger.spelt(pattern, cwd)
     if UNKNOWN in pattern or (UNKNOWN in cwd and not pattern.startswith("/")):
         return []
     found = [""]
     for part in pattern.split("/"):
         if is_pattern(part):
-            fits, hidden_too = matcher(part), part.startswith(".") or "(." in part or "|." in part
+            fits = matcher(part.lower() if any_case else part)
+            hidden_too = hidden or part.startswith(".") or "(." in part or "|." in part
             found = [
                 f"{prefix}{name}/"
                 for prefix in found
                 for name in sorted(ledger.entries(resolve(ledger, cwd, prefix)[0]))
-                if (hidden_too or not name.startswith(".")) and fits(name)
+                if (hidden_too or not name.startswith("."))
+                and fits(name.lower() if any_case else name)
             ]
         else:
             found = [f"{prefix}{part}/" for prefix in found]

@@ -13,6 +13,8 @@ from .state import ARGUMENTS, State
 
 Runner = Callable[[Invocation], list[State]]
 
+_BY_SUFFIX = {".ps1": ["pwsh", "-File"], ".bat": ["cmd", "/c"], ".cmd": ["cmd", "/c"]}
+
 
 def joined(words: Sequence[Word], separator: str = " ") -> Stream:
     spans = [word.span for word in words if word.span]
@@ -74,5 +76,6 @@ def run_written_script(call: Invocation, run_program: Runner) -> list[State] | N
     call.record_run(head.rpartition("/")[2])
     first_line = script.text.partition("\n")[0]
     interpreter = first_line[2:].split() if first_line.startswith("#!") else ["sh"]
+    interpreter = _BY_SUFFIX.get(head.lower()[-4:], interpreter)
     with call.walker.ledger.budget:
         return run_program(call.wrapping((*map(head.derive, interpreter), *call.argv)))

@@ -25,9 +25,11 @@ _WRAPPED = frozenset(("command", "module", "shell"))
 def run_program(call: Invocation) -> list[State]:
     """Record all that an external command would do. It returns the shell's states after it."""
     head = call.argv[0]
-    if "/" in head and (states := interpreters.run_written_script(call, run_program)):
-        return states
     name = head.rpartition("/")[2]
+    if call.walker.ledger.windows:
+        name = re.sub(r"\.(?:exe|com|cmd|bat)\Z", "", name.rpartition("\\")[2].lower())
+    if name != head and (states := interpreters.run_written_script(call, run_program)):
+        return states
     if not is_known(name):
         call.frame.stdout.write(UNKNOWN, call.recorder.opaque("program", head))
         return [call.state]
@@ -155,9 +157,23 @@ def _run_patch(call: Invocation, name: str, program: Program, run: Runner) -> li
     return [call.state]
 
 
+def _run_powershell(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
+    from .powershell.starting import start_powershell
+
+    return start_powershell(call, name)
+
+
+def _run_cmd(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
+    from .powershell.cmd import start_cmd
+
+    return start_cmd(call, name)
+
+
 _OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, Runner], list[State]]] = {
     "find": finders.run_find,
     "xargs": finders.run_xargs,
     "git": _run_git,
+    "pwsh powershell": _run_powershell,
+    "cmd": _run_cmd,
     "apply_patch applypatch": _run_patch,
 }

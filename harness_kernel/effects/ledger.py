@@ -10,6 +10,7 @@ from attrs import define
 from ..model.effects import Delete, Effect, Fetch, Obscurity, Opaque, Read, Stage, Write
 from ..model.limits import Budget
 from ..model.paths import join, resolve
+from ..model.windows import portable
 from ..model.words import UNKNOWN, Stream, Word
 from ..model.workspace import Checkout, Kind, Workspace
 
@@ -23,6 +24,8 @@ class Ledger:
 
     def __init__(self, workspace: Workspace) -> None:
         self.home, self.temp = workspace.home, workspace.temp
+        #: Also true on other systems while PowerShell or `cmd` runs, which take `\` for `/`.
+        self.windows = workspace.windows
         self.budget = Budget()
         self.effects: list[Effect] = []
         #: What the call has put in each file that it wrote.
@@ -37,6 +40,14 @@ class Ledger:
         self.listings: dict[str, list[str]] = {}
         self._workspace = workspace
 
+    def blank(self) -> Ledger:
+        """A ledger for another reading of the same call."""
+        return Ledger(self._workspace)
+
+    def spelt(self, text: str, folder: str) -> str:
+        """A path with `/` between its names, whichever way it was written."""
+        return portable(text, folder, self.temp) if self.windows else text
+
     def add(self, effect: E) -> E:
         self.budget.spend_steps(1)
         self.effects.append(effect)
@@ -46,6 +57,9 @@ class Ledger:
         if path in self.links:
             return "link"
         return self._workspace.kind(path) or ("folder" if path in self.folders else None)
+
+    def real_name(self, path: str) -> str:
+        return self._workspace.real_name(path)
 
     def link_target(self, path: str) -> str:
         return self.links.get(path) or self._workspace.link_target(path)
@@ -77,14 +91,15 @@ class Recorder:
     ) -> dict[str, Any]:
         self.ledger.budget.spend_characters(len(self.cwd))
         path, kind = resolve(self.ledger, self.cwd, word, follow=follow)
+        text = self.ledger.spelt(word, self.cwd)
         is_folder: bool | None = kind == "folder"
         if kind is None:
-            is_folder = True if folder or word.endswith("/") else None if recursive else False
+            is_folder = True if folder or text.endswith("/") else None if recursive else False
         return {
             "command": self.command,
             "span": word.span,
             "path": path,
-            "named": join(self.cwd, word),
+            "named": join(self.cwd, text),
             "is_folder": is_folder,
             "recursive": recursive,
             "wholesale": word.wholesale,
@@ -138,7 +153,7 @@ class Recorder:
         target = self._target(word, follow=False)
         self.ledger.add(Write(**target))
         if destination and UNKNOWN not in destination:
-            self.ledger.links[target["path"]] = destination
+            self.ledger.links[target["path"]] = self.ledger.spelt(destination, "")
 
     def delete(self, word: Word, *, recursive: bool = False, moved: bool = False) -> None:
         if word:

@@ -12,7 +12,7 @@ from .frame import Invocation
 from .ledger import STANDARD_INPUT, Recorder
 from .options import Arguments
 
-_REMOTE = re.compile(r"[^/\0]*:")
+_REMOTE = re.compile(r"(?![A-Za-z]:\\|[C-Z]:/)[^/\\\0]*:")
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
@@ -116,17 +116,20 @@ def _fill_target(
     sources, transfer = arguments.roles.get("source", ()), _transfer(arguments)
     into_folder = "no-target-directory" not in arguments.options and (
         len(sources) > 1
-        or target.endswith("/")
+        or recorder.ledger.spelt(target, "").endswith("/")
         or "target-directory" in arguments.options
         or recorder.resolve(target)[1] == "folder"
     )
     for source in sources:
         remote = is_remote(source, arguments)
         path = source.partition(":")[2] if remote else source
+        path = recorder.ledger.spelt(path, "")
         name = posixpath.basename(path.rstrip("/"))
         # `cp dir/. to` and `rsync dir/ to` copy what the folder holds.
-        contents_only = name in ("", ".", "..") or (
-            arguments.program.network and path.endswith("/")
+        contents_only = (
+            name in ("", ".", "..")
+            or (arguments.program.network and path.endswith("/"))
+            or (arguments.program.style == "dos" and recorder.resolve(source)[1] == "folder")
         )
         destination = target
         if (into_folder or mirror) and not contents_only:

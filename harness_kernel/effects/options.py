@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from ..model.words import Word
 _ENDS_OPTIONS = ("command", "shell", "script", "remote")
 #: An operand with the first role is absent when an option has the second.
 _REPLACED_BY = {"pattern": "pattern", "target": "target", "script": "code"}
+#: Git Bash needs the slash doubled. `/c:/x` and `/tmp/x` are paths.
+_SWITCHES = r"(?is)//?[a-z?-]+(?::(?!/).*)?|(?:/[a-z]){2,}"
 _SWITCHED_OFF = ("false", "none")
 
 
@@ -117,7 +120,9 @@ def _read_options(arguments: Arguments, pending: list[Word]) -> None:
                 continue
             arguments.separator = len(operands)
             break
-        if program.style == "dd" or word.startswith("--"):
+        if program.style == "dos":
+            _read_dos(arguments, table, word, pending)
+        elif program.style == "dd" or word.startswith("--"):
             _read_long(arguments, table, word, pending)
         elif len(word) < 2 or word[0] not in signs:
             operands.append(word)
@@ -172,6 +177,18 @@ def _read_short(
         attached = word[end:].removeprefix("=" if arguments.program.style == "exact" else "")
         _note(arguments, option, [word.derive(attached)] if attached else [], pending)
         return
+
+
+def _read_dos(
+    arguments: Arguments, table: Mapping[str, Option], word: Word, pending: list[Word]
+) -> None:
+    if not re.fullmatch(_SWITCHES, word):
+        arguments.operands.append(word)
+        return
+    names, _, value = word.partition(":")
+    for name in filter(None, names.lower().split("/")):
+        option = table.get(name) or Option("help" if name == "?" else name)
+        _note(arguments, option, [word.derive(value)] if value else [], pending)
 
 
 def _read_tar_letters(arguments: Arguments, pending: list[Word]) -> None:

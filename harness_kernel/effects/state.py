@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from attrs import evolve, field, frozen
 
 from ..model.effects import sources_of
+from ..model.windows import environment
 from ..model.words import UNKNOWN, Word
 from ..shell.syntax import Function
 
@@ -18,6 +19,7 @@ UNKNOWN_WORD = Word(UNKNOWN)
 ARGUMENTS = "@"
 #: Past this many ways through the code, whatever differs between them becomes unknown.
 MAX_STATES = 8
+_ALWAYS_INHERITED = frozenset(("HOME", "PWD", "TMPDIR", *environment("", "")))
 
 
 @frozen(eq=False)
@@ -61,7 +63,7 @@ class State:
         return {name: value[0] for name, value in values if value}
 
     def for_new_shell(self) -> State:
-        inherited = self.exported | {"HOME", "PWD", "TMPDIR"}
+        inherited = self.exported | _ALWAYS_INHERITED
         variables = {name: value for name, value in self.variables.items() if name in inherited}
         return State(self.cwd, variables, self.exported, self.functions, branches=self.branches)
 

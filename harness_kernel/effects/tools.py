@@ -14,6 +14,7 @@ from ..model.errors import MalformedError, OversizeError
 from ..model.host import Tool
 from ..model.limits import MAX_COMMAND_BYTES, check_word_count
 from ..model.paths import expand_home
+from ..model.windows import environment, expand_folder
 from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
 from .ledger import Ledger, Recorder
 from .programs import ProgramTable
@@ -59,7 +60,8 @@ def _run(
         command = shlex.join(words) if isinstance(value, list) else words[0]
         if tool.kind == "stdin":
             command = command.replace("{enter}", "\n").replace("\r", "\n")
-        _reader(tool.language)(command, recorder, programs)
+        # An argv is no shell's text: it has just been quoted for bash.
+        _reader("bash" if isinstance(value, list) else tool.language)(command, recorder, programs)
     if tool.kind == "stdin":  # the process that reads it may be no shell at all
         effects[start:] = [e for e in effects[start:] if not isinstance(e, Opaque) or e.sources]
 
@@ -68,9 +70,13 @@ def _run(
 def _reader(language: str) -> Callable[[str, Recorder, ProgramTable], object]:
     """Imported on first use: the hook for a file tool has no need of a shell reader."""
     if language == "powershell":
-        return lambda command, recorder, programs: recorder.opaque(
-            "syntax", Word(UNKNOWN, (0, len(command))), f"{language} is not read"
-        )
+        from .powershell.starting import run_powershell
+
+        return run_powershell
+    if language == "either":
+        from .either import run_either
+
+        return run_either
     from .walker import run_bash
 
     return run_bash
@@ -120,7 +126,10 @@ def _touch_files(call: ToolCall, tool: Tool, recorder: Recorder) -> None:
 def _paths(
     call: ToolCall, keys: str | None, ledger: Ledger, *, required: bool = False
 ) -> list[Word]:
-    return [Word(expand_home(text, ledger.home)) for text in _texts(call, keys, required=required)]
+    texts = _texts(call, keys, required=required)
+    if ledger.windows:
+        return [Word(expand_folder(text, environment(ledger.home, ledger.temp))) for text in texts]
+    return [Word(expand_home(text, ledger.home)) for text in texts]
 
 
 def _texts(

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from ..model.errors import OversizeError
+from ..model.windows import environment
 from ..model.words import UNKNOWN, Span, Stream, Word
 from ..shell import bash, syntax
 from . import commands
@@ -23,12 +24,17 @@ _CHANGE_FOLDER = ("cd", "pushd", "popd")
 _RELIABLE = (*_CHANGE_FOLDER, "mkdir", "export", None)
 
 
-def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:
-    """Record the effects of a command that a new shell is given."""
+def first_state(recorder: Recorder) -> State:
     ledger = recorder.ledger
     known = {"HOME": ledger.home, "PWD": recorder.cwd, "TMPDIR": ledger.temp}
-    state = State(recorder.cwd, {name: (Word(value),) for name, value in known.items()})
-    walker = Walker(ledger, programs, command)
+    if ledger.windows:
+        known |= environment(ledger.home, ledger.temp)
+    return State(recorder.cwd, {name: (Word(value),) for name, value in known.items()})
+
+
+def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:
+    """Record the effects of a command that a new shell is given."""
+    state, walker = first_state(recorder), Walker(recorder.ledger, programs, command)
     try:
         walker.process(walker.parse(command, (0, len(command))), state, Frame())
     except RecursionError:  # the caller's own stack may be deep already
@@ -49,10 +55,14 @@ class Walker:
 
     def parse(self, text: str, span: Span | None) -> syntax.Script:
         """Read code that the call holds at `span`, or builds there."""
+        return bash.parse(text, self._budget, self.locate(text, span))
+
+    def locate(self, text: str, span: Span | None) -> int | Span:
+        """Where code starts in the call's text; or the span that builds it, if it is not there."""
         self._budget.spend_characters(len(text))
         span = span or (0, len(self._source))
         offset = self._source.find(text.rstrip("\n"), *span)
-        return bash.parse(text, self._budget, offset if offset >= 0 else span)
+        return offset if offset >= 0 else span
 
     def process(self, node: syntax.Command, state: State, frame: Frame) -> list[State]:
         """Run a shell or subshell to its end, with its traps and the functions it never calls."""

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from attrs import evolve
 
@@ -16,7 +16,7 @@ from ..model.call import ToolCall
 from ..model.context import SCRATCH, Context, Project, Role
 from ..model.errors import MalformedError, OversizeError, UsageError, suggest
 from ..model.host import Host
-from ..model.memory import PROJECT, MemoryWorkspace
+from ..model.memory import MemoryWorkspace, WindowsMemoryWorkspace
 from ..model.paths import expand_home, resolve
 from ..model.policy import Policy
 from ..model.rule import Rule
@@ -27,6 +27,7 @@ from .assembly import Assembly, assemble
 from .judging import TELL_THE_HUMAN, LiveRules, judge, without_asking
 
 _ROLES = get_args(Role)
+_IN_MEMORY = {"posix": MemoryWorkspace, "windows": WindowsMemoryWorkspace}
 
 
 class Guard:
@@ -66,17 +67,17 @@ class Guard:
 
         Raises `ConfigError` for a bad policy or plugin.
         """
-        from ..ports.disk import DiskWorkspace
+        from ..ports.disk import DiskWorkspace, core_path
 
         here = Path(folder).resolve()
         if not here.is_dir():
             raise UsageError(f"{folder} is not a folder")
         assembly, workspace = assemble(policy or Policy.find(here)), DiskWorkspace()
-        source, checkout = assembly.policy.source, workspace.checkout(str(here))
+        source, checkout = assembly.policy.source, workspace.checkout(core_path(here))
         anchor = source.parent.resolve() if source else checkout.root if checkout else here
         files = [Path(__file__).parent.parent, source, *(p.file for p in assembly.plugins)]
-        guard_files = (str(file.resolve()) for file in files if file)
-        return cls(assembly, workspace, str(here), str(anchor), guard_files)
+        guard_files = (core_path(file.resolve()) for file in files if file)
+        return cls(assembly, workspace, core_path(here), core_path(anchor), guard_files)
 
     @classmethod
     def in_memory(
@@ -85,16 +86,21 @@ class Guard:
         files: Iterable[str] = (),
         symlinks: Mapping[str, str] | None = None,
         branch: str | None = "feature",
+        *,
+        os: Literal["posix", "windows"] = "posix",
     ) -> Guard:
         """A guard for a git project at `/home/dev/project`, which is the same on every machine.
 
-        `files` and `symlinks` are absolute, below `~`, or relative to the project.
+        `files` and `symlinks` are absolute, below `~`, or relative to the project. With
+        `os="windows"` the project is `C:\\Users\\dev\\project`, and paths are Windows'.
         """
         if not isinstance(policy, Policy | None):
             raise UsageError("policy must be an hk.Policy; see Policy.load and Policy.parse")
         if isinstance(files, str):
             raise UsageError(f"files is a list; write [{files!r}]")
-        return in_memory(assemble(policy or Policy()), MemoryWorkspace(files, symlinks, branch))
+        if os not in _IN_MEMORY:
+            raise UsageError(f"there is no os {os!r}; {suggest(str(os), _IN_MEMORY)}")
+        return in_memory(assemble(policy or Policy()), _IN_MEMORY[os](files, symlinks, branch))
 
     @property
     def policy(self) -> Policy:
@@ -179,11 +185,11 @@ def in_memory(assembly: Assembly, workspace: MemoryWorkspace) -> Guard:
     source = assembly.policy.source
     folder = source.parent.resolve() if source else Path.cwd()
     files = (
-        f"{PROJECT}/{plugin.file.relative_to(folder).as_posix()}"
+        f"{workspace.project}/{plugin.file.relative_to(folder).as_posix()}"
         for plugin in assembly.plugins
         if plugin.file and plugin.file.is_relative_to(folder)
     )
-    return Guard(assembly, workspace, PROJECT, PROJECT, files)
+    return Guard(assembly, workspace, workspace.project, workspace.project, files)
 
 
 def with_defaults(guard: Guard, workspace: MemoryWorkspace) -> Guard:

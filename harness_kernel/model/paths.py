@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
+from .windows import portable
 from .words import UNKNOWN
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ def resolve(
 
     Dangling links are followed too. With `follow` false, a link at the very end is not.
     """
+    if windows := workspace.windows:
+        text = portable(text, folder, workspace.temp)
     if text.startswith(UNKNOWN) or (UNKNOWN in folder and not text.startswith("/")):
         return join(folder, text), None
     path = "" if text.startswith("/") else folder.rstrip("/")
@@ -80,5 +83,5 @@ def resolve(
             pending.extend(target.split("/")[::-1])
             path = "" if target.startswith("/") else path
         else:
-            path, kind = step, found
+            path, kind = f"{path}/{workspace.real_name(step)}" if windows else step, found
     return "/".join((path, *missing)) or "/", None if missing else kind

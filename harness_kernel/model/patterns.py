@@ -11,7 +11,7 @@ class PathPattern:
     """A pattern that matches a path and all that is below it.
 
     Without a slash it matches a name at any depth; `**` stands for any number of folders; a
-    trailing slash matches folders only. One that starts with `/` or `~/` is absolute.
+    trailing slash matches folders only. One that starts with `/`, `~/` or a drive is absolute.
     """
 
     __slots__ = ("_folders_only", "_names", "absolute", "in_home", "needle", "text")
@@ -19,6 +19,10 @@ class PathPattern:
     def __init__(self, text: str) -> None:
         self.text = text
         text = text.lower().replace("\\", "/")
+        if text[1:3] == ":/":
+            text = f"/{text}"
+        elif self.text.startswith("\\\\"):
+            text = f"/unc:{text[1:]}"
         self.in_home = text.startswith("~/")
         self.absolute = text.startswith("/")
         self._folders_only = text.endswith("/")

@@ -68,8 +68,9 @@ class Program:
     implied: Mapping[str, str] = field(factory=dict, hash=False)
     subcommands: tuple[Program, ...] = ()
     #: `gnu` accepts abbreviated long options and `exact` does not; `go` has long options with one
-    #: dash; `dd` has `name=value`; `tar` lets its first argument omit the dash.
-    style: Literal["gnu", "exact", "go", "dd", "tar"] = "exact"
+    #: dash; `dd` has `name=value`; `tar` lets its first argument omit the dash; `dos` has
+    #: `/name` and `/name:value`, in any letter case.
+    style: Literal["gnu", "exact", "go", "dd", "tar", "dos"] = "exact"
     #: What becomes of a `source`.
     transfer: Literal["copy", "move", "link"] = "copy"
     language: Literal["bash", "python", "node", "other"] = "other"

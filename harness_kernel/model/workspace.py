@@ -17,7 +17,14 @@ class Checkout:
 
 
 class Workspace(Protocol):
-    """Paths are absolute and use `/`. No method raises for a path that is missing or unreadable."""
+    """Paths are absolute and use `/`. No method raises for a path that is missing or unreadable.
+
+    On Windows they have the form that `model.windows` describes.
+    """
+
+    @property
+    def windows(self) -> bool:
+        """Whether paths are spelt as on Windows."""
 
     @property
     def home(self) -> str: ...
@@ -28,6 +35,9 @@ class Workspace(Protocol):
 
     def kind(self, path: str) -> Kind | None:
         """What is at the path, without following a link there."""
+
+    def real_name(self, path: str) -> str:
+        """The last name of a path that exists, as its folder spells it."""
 
     def link_target(self, path: str) -> str: ...
 

@@ -1,43 +1,74 @@
 """Facts from the real file system. Git's files are read; git is never run."""
 
 import os
+import posixpath
 import stat
 from collections.abc import Sequence
 
+from ..model.windows import drive_of, native, portable
 from ..model.workspace import Checkout, Kind
 
 _KINDS: dict[int, Kind] = {stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 _ON_BRANCH = "ref: refs/heads/"
+_WINDOWS = os.name == "nt"
+_JUNCTION = 0xA0000003  # `stat.IO_REPARSE_TAG_MOUNT_POINT`, which only Windows has
+
+
+def core_path(path: str | os.PathLike[str]) -> str:
+    """An absolute path of this system, in the form that a `Workspace` uses."""
+    return portable(os.fspath(path)).rstrip("/") if _WINDOWS else os.fspath(path)
+
+
+def _system_path(path: str) -> str:
+    if not _WINDOWS:
+        return path
+    if not drive_of(path):
+        raise FileNotFoundError(path)
+    return native(path)
 
 
 class DiskWorkspace:
     """Nothing but home and the temp folder is cached: an agent changes the rest as it works."""
 
     def __init__(self) -> None:
-        self.home = os.path.realpath(os.path.expanduser("~"))
-        self.temp = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        self.windows = _WINDOWS
+        home = os.path.expanduser("~")
+        temp = os.environ.get("TEMP" if _WINDOWS else "TMPDIR")
+        temp = temp or (f"{home}/AppData/Local/Temp" if _WINDOWS else "/tmp")
+        self.home, self.temp = core_path(os.path.realpath(home)), core_path(os.path.realpath(temp))
 
     def kind(self, path: str) -> Kind | None:
+        if _WINDOWS and path.startswith("/unc:") and path.count("/") < 3:
+            return "folder"  # a server is no folder to Windows, but its shares lie below it
         try:
-            return _KINDS.get(stat.S_IFMT(os.lstat(path).st_mode), "file")
+            status = os.lstat(_system_path(path))
         except (OSError, ValueError):
             return None
+        if _WINDOWS and getattr(status, "st_reparse_tag", 0) == _JUNCTION:
+            return "link"
+        return _KINDS.get(stat.S_IFMT(status.st_mode), "file")
+
+    def real_name(self, path: str) -> str:
+        name = posixpath.basename(path)
+        if not _WINDOWS or path == drive_of(path) or self.kind(path) in (None, "link"):
+            return name
+        return os.path.basename(os.path.realpath(native(path))) or name  # `PROGRA~1` too
 
     def link_target(self, path: str) -> str:
         try:
-            return os.readlink(path)
+            return core_path(os.readlink(_system_path(path)))
         except OSError:  # no longer a link
-            return os.path.basename(path)
+            return posixpath.basename(path)
 
     def entries(self, folder: str) -> Sequence[str]:
         try:
-            return os.listdir(folder)
+            return os.listdir(_system_path(folder))
         except (OSError, ValueError):
             return ()
 
     def checkout(self, folder: str) -> Checkout | None:
         while not (head := _line(f"{self._git_folder(folder)}/HEAD")):
-            if folder == (parent := os.path.dirname(folder)):
+            if folder == (parent := posixpath.dirname(folder)):
                 return None
             folder = parent
         on_branch = head.startswith(_ON_BRANCH) and not head.endswith("/.invalid")
@@ -50,7 +81,7 @@ class DiskWorkspace:
             main = git.removesuffix("/.git")
         records = (f"{git}/worktrees/{name}" for name in self.entries(f"{git}/worktrees"))
         linked = [
-            os.path.dirname(_resolved(record, pointer))
+            posixpath.dirname(_resolved(record, pointer))
             for record in records
             if (pointer := _line(f"{record}/gitdir"))
         ]
@@ -64,12 +95,12 @@ class DiskWorkspace:
 
 
 def _resolved(folder: str, path: str) -> str:
-    return os.path.realpath(os.path.join(folder, path))
+    return core_path(os.path.realpath(os.path.join(native(folder) if _WINDOWS else folder, path)))
 
 
 def _line(path: str) -> str:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with open(_system_path(path), "rb", buffering=0) as file:
             line = file.read(4096).partition(b"\n")[0]
         return os.fsdecode(line).strip().replace("\0", "")
     except (OSError, ValueError):

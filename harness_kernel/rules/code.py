@@ -24,7 +24,7 @@ SHELL_INTEGRATIONS = {
     **dict.fromkeys(("rbenv", "nodenv", "goenv", "jenv", "starship", "zoxide"), "init"),
     **dict.fromkeys(("kubectl", "helm", "gh"), "completion"),
 }
-_DECODERS = ("base64", "base32", "basenc", "xxd", "openssl")
+_DECODERS = ("base64", "base32", "basenc", "xxd", "openssl", "certutil", "FromBase64String")
 _SOCKET_SHELL = re.compile(r"(?i)(?:exec|system):")
 
 _UNKNOWABLE = {

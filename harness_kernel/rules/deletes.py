@@ -1,12 +1,14 @@
 """Recursive deletes."""
 
 import posixpath
+import re
 
 from ..model.context import Context
 from ..model.effects import Delete, Write
 from ..model.paths import is_within
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
+from ..model.windows import drive_of
 from ..model.words import UNKNOWN
 from .protected import shown
 
@@ -16,10 +18,17 @@ SYSTEM_FOLDERS = frozenset(
     usr var applications library private system users volumes
     """.split()
 )
+#: The same below the root of a drive, which is vital itself.
+WINDOWS_FOLDERS = (
+    r"|/windows(/system32|/syswow64)?|/program files( \(x86\))?|/progra~\d|/programdata"
+    r"|/users(/[^/]+)?|/boot|/recovery|/software|/system"
+)
 
 
 def _is_vital(path: str, context: Context) -> bool:
     path = path.lower()
+    if (drive := drive_of(path)) and re.fullmatch(WINDOWS_FOLDERS, path.removeprefix(drive)):
+        return True
     if path.removeprefix("/") in SYSTEM_FOLDERS or is_within(context.home.lower(), path):
         return True
     return any(is_within(posixpath.dirname(root.lower()), path) for root in context.roots)
@@ -97,7 +106,8 @@ def confirm_rm_rf(delete: Delete, context: Context) -> str | Objection | None:
         )
     if UNKNOWN in path:
         return f"This deletes {name} recursively, and where that is cannot be known."
-    if delete.wholesale and (folder in context.roots or folder.count("/") == 1):
+    shared = folder.count("/") == 1 or (drive_of(path) and folder == context.project.workspace.temp)
+    if delete.wholesale and (folder in context.roots or shared):
         return f"This deletes everything in {shown(folder, context)}."
     if context.in_project(path) or context.in_scratch(folder):
         return None

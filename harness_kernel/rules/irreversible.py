@@ -47,6 +47,7 @@ IRREVERSIBLE = VerbTable(
     Verb("cargo", "+* publish", _PUBLISHES),
     Verb("twine", "upload", _PUBLISHES),
     Verb("gem", "push", _PUBLISHES),
+    Verb("Publish-Module Publish-Script Publish-PSResource", "", _PUBLISHES),
     Verb("vercel", "", "deploys to production", needs="prod production target=production"),
     Verb("dropdb", "", _DROPS),
     Verb("mysqladmin", "... drop", _DROPS),

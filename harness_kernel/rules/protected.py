@@ -7,6 +7,7 @@ from ..model.effects import Delete, PathEffect
 from ..model.paths import below, is_within
 from ..model.patterns import PathSet
 from ..model.verdict import Decision
+from ..model.windows import native
 from ..model.words import UNKNOWN
 
 ENV_VARIANTS = PathSet([".env.*"], files_only=True)
@@ -14,6 +15,7 @@ SECRET_FILES = PathSet(
     """
     .env .envrc id_rsa id_ed25519 id_ecdsa id_dsa *.pem *.key *.p12 *.pfx .netrc .pypirc
     .git-credentials ~/.npmrc ~/.kube/config ~/.docker/config.json ~/.config/gh/hosts.yml
+    _netrc ~/AppData/Roaming/GitHub?CLI/hosts.yml
     """.split(),
     files_only=True,
 )
@@ -42,7 +44,11 @@ LEVELS = {
         .husky/ **/.claude/hooks/ ~/.gitconfig ~/.config/git/config ~/.profile ~/.bashrc
         ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.zshrc ~/.zshenv ~/.zprofile
         ~/.zlogin ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.config/fish/config.fish
-        ~/.config/fish/conf.d/
+        ~/.config/fish/conf.d/ ~/.config/powershell/*profile.ps1
+        **/Documents/*PowerShell/*profile.ps1
+        /*/Windows/System32/WindowsPowerShell/*/*profile.ps1
+        /*/Program?Files/PowerShell/*/*profile.ps1
+        ~/AppData/Roaming/Microsoft/Windows/Start?Menu/Programs/Startup/
         """.split()
     ),
     Decision.ASK: PathSet(
@@ -133,4 +139,4 @@ def shown(path: str, context: Context) -> str:
     """A path as a person would write it."""
     if root := context.root_of(path):
         return below(path, root) or "the project root"
-    return f"~{path[len(context.home) :]}" if is_within(path, context.home) else path
+    return f"~{path[len(context.home) :]}" if is_within(path, context.home) else native(path)

@@ -8,7 +8,7 @@ from ..model.rule import rule
 from ..model.verdict import Decision
 from .verbs import Verb, VerbTable
 
-_ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
+_ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0", "gsudo", "runas")
 _RAW_DISK = re.compile(
     r"/dev/(?:[shv]d[a-z\0]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|root$|k?mem$)"
 )
@@ -23,6 +23,15 @@ _DESTRUCTIVE = VerbTable(
     Verb("sgdisk", "", _WIPES, needs="zap-all zap clear Z z o"),
     Verb("parted", "* mklabel|rm", _WIPES),
     Verb("shutdown reboot halt poweroff", "", _STOPS, unless="c k show"),
+    Verb(
+        "Format-Volume Clear-Disk Initialize-Disk Remove-Partition Remove-VirtualDisk", "", _WIPES
+    ),
+    Verb("diskpart", "", _WIPES),
+    Verb("format", "?:*", _WIPES),
+    Verb("vssadmin", "delete|Delete", "deletes the machine's restore points"),
+    Verb("bcdedit", "", "breaks the machine's start-up", needs="delete deletevalue"),
+    Verb("Stop-Computer Restart-Computer", "", _STOPS),
+    Verb("Stop-Process", "[*]", "kills every process"),
     Verb("systemctl", "reboot|poweroff|halt|kexec|soft-reboot", _STOPS),
     Verb("init telinit", "0|6", _STOPS),
     Verb("killall5", "", "kills every process"),
@@ -45,7 +54,10 @@ _DESTRUCTIVE = VerbTable(
     passes=["git commit -m 'never use sudo'", "command -v sudo", "cat <<'E'\n$(sudo id)\nE"],
 )
 def no_sudo(run: Run, context: Context) -> str | None:
-    """A command runs as another user: sudo, doas, su, pkexec or run0."""
+    """A command runs as another user: sudo, doas, su, pkexec, run0, runas or `-Verb RunAs`."""
+    verbs = run.options.get("verb", ()) if run.program == "Start-Process" else ()
+    if any(verb.lower().startswith("runas") for verb in verbs):
+        return "`Start-Process -Verb RunAs` runs a command with an administrator's rights."
     if run.program in _ELEVATORS:
         return f"`{run.program}` runs a command with another user's rights."
     return None

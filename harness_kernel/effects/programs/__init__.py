@@ -11,9 +11,9 @@ _VERSION = re.compile(r"(?<=[a-z])[0-9][0-9.]*t?\Z")
 
 @cache
 def _built_in() -> dict[str, Program]:
-    from . import files, git, network, runners, services, text
+    from . import files, git, network, runners, services, text, windows
 
-    modules = (files, git, network, runners, services, text)
+    modules = (files, git, network, runners, services, text, windows)
     return _by_name(program for module in modules for program in module.PROGRAMS)
 
 
@@ -35,4 +35,5 @@ class ProgramTable:
         usual = name.lower().removesuffix(".exe")
         if program := rows.get(usual) or rows.get(_VERSION.sub("", usual[:64])):
             return usual, program
-        return str(name), self._added.get(name)
+        plain = usual if name.lower().endswith(".exe") else str(name)
+        return plain, self._added.get(plain)

@@ -1,0 +1,70 @@
+"""A tool that runs bash on one system and PowerShell on another."""
+
+import re
+
+from ..model.effects import Effect, Opaque, Run
+from .ledger import Recorder
+from .programs import ProgramTable
+from .walker import run_bash
+
+_CMDLET = (
+    r"(?:(?:add|clear|compress|copy|expand|export|foreach|format|get|invoke|join|move|new|out|pop"
+    r"|publish|push|remove|rename|restart|select|set|start|stop|tee|test|where|write)-[a-z]++"
+    r"|iex|iwr|irm|ri|rd|del|ni|gc|gci|sc|saps)(?![\w.=-])"
+)
+_IS_CMDLET = re.compile(_CMDLET, re.I)
+_POWERSHELL_SYNTAX = (
+    rf"(?im)(?:^|[;|&({{=])[ \t]*+(?:{_CMDLET}|\$\w++ *+=|(?:try|catch) *+\{{|if *+\(+!? *+\$)"
+    r"|(?:^|;)[ \t]*+&|\$env:|\]::|`n"
+)
+_BACKSLASH_PATH = r"(?:^|\s)[\w.:~-]++\\[\w.*]"
+
+
+def run_either(command: str, recorder: Recorder, programs: ProgramTable) -> None:
+    """Read it as the system's own shell would, and as the other too if it may be meant so."""
+    ledger = recorder.ledger
+    marked = ledger.windows and re.search(f"{_POWERSHELL_SYNTAX}|{_BACKSLASH_PATH}", command)
+    if marked and _parses(command):
+        ledger.effects += _as_powershell(command, recorder, programs)
+        return
+
+    start = len(ledger.effects)
+    run_bash(command, recorder, programs)
+    as_bash = ledger.effects[start:]
+    if marked:  # what comes before the error still counts
+        ledger.effects += _as_powershell(command, recorder, programs)
+    elif (ledger.windows or _holds_powershell(as_bash, command)) and _parses(command):
+        kept = [effect for effect in as_bash if not _is_misread(effect, ledger.windows)]
+        ledger.effects[start:] = kept + _as_powershell(command, recorder, programs)
+
+
+def _parses(command: str) -> bool:
+    from ..shell.powershell import parse
+
+    return parse(command).body.error is None
+
+
+def _as_powershell(command: str, recorder: Recorder, programs: ProgramTable) -> list[Effect]:
+    from .powershell.starting import run_powershell
+
+    ledger = recorder.ledger.blank()
+    run_powershell(command, Recorder(ledger, recorder.cwd), programs)
+    return ledger.effects
+
+
+def _holds_powershell(effects: list[Effect], command: str) -> bool:
+    """Asking bash's reading, not the text, leaves quotes and heredocs out of it."""
+    return any(type(effect) is Run and _IS_CMDLET.match(effect.program) for effect in effects) or (
+        Opaque in map(type, effects) and re.search(_POWERSHELL_SYNTAX, command) is not None
+    )
+
+
+def _is_misread(effect: Effect, windows: bool) -> bool:
+    """What bash makes of PowerShell's brackets and variables.
+
+    Where bash is the real shell, it would run a lone `$name`, and so that still counts.
+    """
+    if type(effect) is not Opaque or effect.sources:
+        return False
+    assigns = effect.command[1:2] in (("=",), ("+=",))
+    return effect.kind == "syntax" or (effect.kind == "program" and (windows or assigns))

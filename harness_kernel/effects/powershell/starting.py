@@ -1,0 +1,137 @@
+"""A new PowerShell: as a host's tool, or as a program with a command line."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ...model.errors import OversizeError
+from ...model.windows import environment
+from ...model.words import UNKNOWN, Stream, Word, is_known
+from .. import interpreters
+from ..frame import NO_INPUT, Frame, Invocation
+from ..ledger import Ledger, Recorder
+from ..programs import ProgramTable
+from ..state import State
+from ..walker import Walker, first_state
+from .binding import Argument
+from .files import literal
+from .interpreter import Shell
+from .values import Code, as_stream, lines_of
+
+#: Each option that takes a value, with its shortest abbreviation and its other spellings.
+_OPTIONS = {
+    "command": "c",
+    "commandwithargs": "commandw cwa",
+    "encodedcommand": "e ec",
+    "file": "f",
+    "workingdirectory": "wo wd",
+    "executionpolicy": "ex ep",
+    "windowstyle": "w",
+    "outputformat": "o of",
+    "inputformat": "inp if",
+    "configurationname": "config",
+    "configurationfile": "configurationf",
+    "custompipename": "cus",
+    "settingsfile": "settings",
+    "psconsolefile": "psc",
+    "encodedarguments": "encodeda ea",
+    "version": "v",
+}
+
+
+@contextmanager
+def windows_spelling(ledger: Ledger) -> Iterator[None]:
+    before, ledger.windows = ledger.windows, True
+    try:
+        yield
+    finally:
+        ledger.windows = before
+
+
+def inherited(call: Invocation) -> State:
+    """The state in which a new PowerShell or `cmd` starts."""
+    ledger, state = call.walker.ledger, call.state.for_new_shell()
+    known = environment(ledger.home, ledger.temp)
+    return state.assign({n: (Word(v),) for n, v in known.items() if n not in state.variables})
+
+
+def run_powershell(command: str, recorder: Recorder, programs: ProgramTable) -> None:
+    """Record the effects of a command that a new PowerShell is given."""
+    with windows_spelling(recorder.ledger):
+        shell = Shell(Walker(recorder.ledger, programs, command), first_state(recorder), Frame())
+        shell.budget.depth -= 1  # the command itself is no level of nesting
+        try:
+            shell.call(Word(command, (0, len(command))), None, scoped=False)
+            shell.finish()
+        except RecursionError:  # the caller's own stack may be deep already
+            raise OversizeError("the command nests too deeply") from None
+        shell.budget.depth += 1
+
+
+def start_powershell(call: Invocation, name: str) -> list[State]:
+    """`pwsh` or `powershell`, with its arguments."""
+    call.record_run(name)
+    with windows_spelling(call.walker.ledger):
+        shell = Shell(call.walker, inherited(call), call.frame._replace(stdin=NO_INPUT))
+        option, rest = _read_options(call, shell, name)
+        code = _code(call.wrapping(call.argv, shell.state), option, rest)
+        if code is None:
+            call.frame.stdout.write(UNKNOWN)
+            return [call.state]
+        arguments = [
+            Argument(word.derive(word[1:]), None) if word[:1] == "-" else Argument(None, (word,))
+            for word in (() if option == "command" else rest[1:])
+        ]
+        shell.output = None if call.frame.stdout.kind == "agent" else []
+        automatic = {"$input": lines_of(call.frame.stdin)}
+        text = Word(code.text, code.span, code.sources)
+        shell.call(text, arguments, automatic, scoped=False, command=call.argv)
+        shell.finish()
+    printed = as_stream(shell.output or ())
+    call.frame.stdout.write(printed.text, *printed.sources)
+    return call.state.after([shell.state])
+
+
+def _option(word: str) -> str | None:
+    spelling = word.lower().lstrip("-/\u2013\u2014\u2015")
+    for name, short in _OPTIONS.items():
+        shortest, *others = short.split()
+        if spelling in others or (name.startswith(spelling) and spelling.startswith(shortest)):
+            return name
+    return None
+
+
+def _read_options(call: Invocation, shell: Shell, name: str) -> tuple[str, Sequence[Word]]:
+    """The option that gives the code, and the words after it."""
+    pending = list(reversed(call.argv[1:]))
+    while pending:
+        word = pending.pop()
+        if not (word[1:].lstrip("-/").isalpha() and word[0] in "-/\u2013\u2014\u2015"):
+            is_file = name == "pwsh" and is_known(word) and not isinstance(word, Code)
+            return "file" if is_file else "command", [word, *reversed(pending)]
+        option = _option(word)
+        if option in ("command", "commandwithargs", "encodedcommand", "file"):
+            return option, pending[::-1]
+        if option and pending:
+            value = pending.pop()
+            if option == "workingdirectory":
+                shell.first_folder = call.recorder.resolve(literal(shell, value))[0]
+                shell.state = shell.state.move_to(shell.first_folder)
+    return "command", []
+
+
+def _code(call: Invocation, option: str, rest: Sequence[Word]) -> Stream | None:
+    if not rest or rest[0] == "-":
+        return interpreters.script_text(call, Word("-"))
+    if option == "file":
+        return interpreters.script_text(call, rest[0])
+    code = interpreters.joined(rest if option == "command" else rest[:1])
+    if option != "encodedcommand":
+        return code
+    try:
+        text = base64.b64decode("".join(code.text.split()), validate=True).decode("utf-16-le")
+    except ValueError:
+        text = UNKNOWN
+    return Stream(text, code.sources, code.span)

@@ -1,0 +1,5 @@
+"""PowerShell text to a syntax tree."""
+
+from .statements import parse
+
+__all__ = ["parse"]
