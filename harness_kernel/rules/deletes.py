@@ -49,6 +49,8 @@ def _is_vital(path: str, context: Context) -> bool:
         "find . -delete",
         "chmod -R 777 /",
         "mv ~ /tmp/home",
+        "pwsh -c 'Remove-Item -Recurse C:\\'",
+        "cmd /c 'rd /s /q %USERPROFILE%'",
     ],
     passes=["rm -rf build", "rm -rf ~/Documents", "chmod -R u+w .", "find ~ -name '*.log' -delete"],
 )

@@ -50,6 +50,7 @@ _DESTRUCTIVE = VerbTable(
         "bash -c 'su root'",
         "s=sudo; $s id",
         "echo $(pkexec id)",
+        "pwsh -c 'Start-Process cmd -Verb RunAs'",
     ],
     passes=["git commit -m 'never use sudo'", "command -v sudo", "cat <<'E'\n$(sudo id)\nE"],
 )
@@ -82,6 +83,7 @@ def _kills_everything(run: Run) -> bool:
         "kill -9 -1",
         "crontab -r",
         "shutdown -h now",
+        "pwsh -c 'Format-Volume -DriveLetter D'",
     ],
     passes=["man mkfs", "dd if=/dev/zero of=build/blob count=1", "kill -1 4242", "crontab -l"],
 )

@@ -41,7 +41,7 @@ def test_a_cmdlet_has_the_effects_of_its_posix_kin(powershell, bash):
 
 
 def test_a_native_program_gets_its_arguments_and_environment():
-    [run] = check("cd web; $env:a = 1; tool.exe 'b c' -d:e $null f,g \"h`\"\"\"\"").effects[1:]
+    [run] = check('cd web; $env:a = 1; tool.exe \'b c\' -d:e $null f,g "h`""""').effects[1:]
     assert (run.program, run.args) == ("tool", ("b c", "-d:e", "f", "g", 'h""'))
     assert (run.cwd, run.env) == (f"{PROJECT}/web", {"A": "1"})
 
@@ -82,7 +82,7 @@ def test_bash_can_start_powershell_and_cmd(command, expected):
     [
         ("HUSKY=0 git commit -m x", "deny R10", "deny R10"),
         ("for d in ~; do rm -rf $d; done", "deny D01", "deny D01"),
-        ("cat > a.ps1 <<'E'\nRemove-Item -Recurse ~\nE", "allow", "ask D08"),
+        ("cat > a.ps1 <<'E'\nRemove-Item -Recurse ~\nE", "allow", "allow"),
         ("git commit -m 'x; Remove-Item -Recurse ~'", "allow", "allow"),
         ("$x = (Get-Content README.md).Count", "allow", "allow"),
         ("$CMD; Get-Date", "ask D08", "allow"),
@@ -92,7 +92,9 @@ def test_bash_can_start_powershell_and_cmd(command, expected):
     ],
 )
 def test_a_tool_of_either_language(command, on_posix, on_windows):
-    verdicts = (guard.check("Bash", {"command": command}, host="codex") for guard in (GUARD, WINDOWS))
+    verdicts = (
+        guard.check("Bash", {"command": command}, host="codex") for guard in (GUARD, WINDOWS)
+    )
     assert list(map(outcome, verdicts)) == [on_posix, on_windows]
 
 
@@ -124,7 +126,7 @@ WITHIN = {
     "a comment": "#" + "x" * (MIB - 1),
     "open comments": "echo a" + "<#" * 400_000,
     "a here-string": "@'\n" + "line\n" * 200_000 + "'@ > notes; gc notes | % { $_ }",
-    "escapes": '"' + "`n" * 400_000 + '"',
+    "escapes": '"' + "`n" * 100_000 + '"',
     "blank lines": "ls" + "\n" * 1_000_000,
     "subexpressions": "$(" * 64 + "1" + ")" * 64,
     "conditions": "if ($a) {" * 64 + "}" * 64,

@@ -214,7 +214,12 @@ def _rows() -> tuple[Cmdlet, ...]:
         Cmdlet("Pop-Location popd", session.pop_location),
         Cmdlet("Get-Location gl pwd", session.get_location),
         *(
-            Cmdlet(names, session.set_variable, "Scope= Option= Description= Visibility= Force", "Name Value")
+            Cmdlet(
+                names,
+                session.set_variable,
+                "Scope= Option= Description= Visibility= Force",
+                "Name Value",
+            )
             for names in (
                 "Set-Variable sv set",
                 "New-Variable nv",

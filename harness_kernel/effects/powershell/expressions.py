@@ -54,15 +54,13 @@ def evaluate(shell: Shell, node: syntax.Node) -> Value:
 
 
 def _text(shell: Shell, node: syntax.Text) -> Word:
-    pieces = [
-        Word(part) if isinstance(part, str) else text_of(evaluate(shell, part))
-        for part in node.parts
-    ]
+    pieces = [p if isinstance(p, str) else text_of(evaluate(shell, p)) for p in node.parts]
+    expanded = [piece for piece in pieces if isinstance(piece, Word)]
     shell.budget.spend_characters(sum(map(len, pieces)))
-    text, sources = "".join(pieces), sources_of(pieces)
-    if not all(is_known(part) for part in node.parts if isinstance(part, str)):
+    text, sources = "".join(pieces), sources_of(expanded)
+    if not is_known("".join(part for part in node.parts if isinstance(part, str))):
         sources = distinct((*sources, *shell.frame.code_sources))
-    return Word(text, node.span, sources, bool(pieces) and pieces[-1].wholesale)
+    return Word(text, node.span, sources, bool(expanded) and expanded[-1].wholesale and expanded[-1] is pieces[-1])
 
 
 def _unary(shell: Shell, node: syntax.Unary) -> Value:

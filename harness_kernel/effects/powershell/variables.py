@@ -46,7 +46,7 @@ def look_up(shell: Shell, name: Word) -> Value:
     value = _CONSTANTS.get(key, shell.state.variables.get(key))
     if value is None:
         return (name.derive(automatic.get(key, UNKNOWN)),)
-    shell.budget.spend_steps(len(value) // 10)
+    shell.budget.spend_steps(len(value) // 2)
     return tuple(
         Word(word, name.span, word.sources, word.wholesale) if type(word) is Word else word
         for word in value

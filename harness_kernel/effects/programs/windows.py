@@ -17,8 +17,13 @@ PROGRAMS = (
     ),
     Program("xcopy", "recursive,s,e dry-run,l", "source target", style="dos"),
     Program("findstr", "c,g=pattern recursive,s m", "pattern read...", style="dos", quiet="m"),
-    Program("icacls", "recursive,t change,grant,deny,remove,reset,setowner,inheritance", "",
-            {"change": "permit"}, style="dos"),
+    Program(
+        "icacls",
+        "recursive,t change,grant,deny,remove,reset,setowner,inheritance",
+        "",
+        {"change": "permit"},
+        style="dos",
+    ),
     Program("takeown", "f=permit recursive,r d=", style="dos"),
     Program("format diskpart cipher bcdedit vssadmin runas", style="dos"),
     Program(

@@ -23,8 +23,10 @@ from .syntax import (
     Variable,
 )
 
-NUMBER = (r"(?i:(?:0x[\da-f]++|0b[01]++|(?:\d++(?:\.\d++)?|\.\d++)(?:e[+-]?\d++)?)"
- r"[dlnsuy]{0,2}(?:[kmgtp]b)?)")
+NUMBER = (
+    r"(?i:(?:0x[\da-f]++|0b[01]++|(?:\d++(?:\.\d++)?|\.\d++)(?:e[+-]?\d++)?)"
+    r"[dlnsuy]{0,2}(?:[kmgtp]b)?)"
+)
 _NUMBER = re.compile(NUMBER + r"(?!\w)")
 _BINARY = re.compile(
     rf"(?i)[{DASH}]([ci]?(?:eq|ne|[gl][te]|(?:not)?(?:like|match|contains|in)|replace|split)"
