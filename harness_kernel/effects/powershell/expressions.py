@@ -60,7 +60,12 @@ def _text(shell: Shell, node: syntax.Text) -> Word:
     text, sources = "".join(pieces), sources_of(expanded)
     if not is_known("".join(part for part in node.parts if isinstance(part, str))):
         sources = distinct((*sources, *shell.frame.code_sources))
-    return Word(text, node.span, sources, bool(expanded) and expanded[-1].wholesale and expanded[-1] is pieces[-1])
+    return Word(
+        text,
+        node.span,
+        sources,
+        bool(expanded) and expanded[-1].wholesale and expanded[-1] is pieces[-1],
+    )
 
 
 def _unary(shell: Shell, node: syntax.Unary) -> Value:
