@@ -296,6 +296,7 @@ def test_a_trace_keeps_its_lines_and_circumstances(tmp_path):
         ('{"command": "ls", "unattended": "false"}', "expected true or false"),
         ('{"command": "ls",}', "JSON"),
         ('"ls"', "expected an object"),
+        ('[{"command": "ls"}]', "expected an object on each line"),
     ],
 )
 def test_a_fault_in_a_trace_has_its_line(line, problem, is_first, tmp_path):

@@ -153,6 +153,8 @@ def _is_payload(record: Mapping[str, Any]) -> bool:
 
 
 def _is_step(record: object) -> bool:
+    if isinstance(record, list) and record:  # so that it is refused for the right reason
+        record = record[0]
     return (
         isinstance(record, dict)
         and not record.keys().isdisjoint(("command", "tool", "expect"))
