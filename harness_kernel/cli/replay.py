@@ -15,6 +15,7 @@ from ..dialects.recordings.records import Skipped
 from ..guard.replay import Replayer
 from ..guard.replay_tally import Tally
 from ..model.errors import ConfigError, UsageError
+from ..ports.disk import core_path
 from .common import add_json_option, add_policy_option, load_guard, print_json
 
 
@@ -38,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     if options.host is not None:
         guard._host(options.host)
     folder = os.path.abspath(options.cwd) if options.cwd else os.getcwd()
-    replayer, tally = Replayer(guard, folder), Tally(guard, options.limit)
+    replayer, tally = Replayer(guard, core_path(folder)), Tally(guard, options.limit)
 
     def take(name: str, item: Recorded | Skipped) -> None:
         if isinstance(item, Skipped):

@@ -13,10 +13,10 @@ from ..model.call import ToolCall
 from ..model.memory import PROJECT, MemoryWorkspace
 from ..model.paths import below, is_within, join
 from ..model.verdict import Code, Verdict
-from ..model.workspace import Checkout
+from ..model.windows import drive_of, portable
 from .core import Guard, in_memory
 
-_HOME = re.compile(r"/(home|Users)/[^/]+|/root(?![^/])")
+_HOME = re.compile(r"/([a-z]:/Users|home|Users)/[^/]+|/root(?![^/])")
 
 
 def judge_step(guard: Guard, step: Step) -> Verdict:
@@ -72,7 +72,8 @@ class Replayer:
         assembly, here = self._guard._assembly, self._guard._project
         if start == PROJECT:
             return in_memory(assembly, MemoryWorkspace(branch=branch))
-        start = join(self._folder, start)
+        is_windows = here.workspace.windows or re.match(r"[A-Za-z]:[\\/]|\\\\", start)
+        start = join(self._folder, portable(start) if is_windows else start)
         home = here.workspace.home
         if not is_within(start, home) and (theirs := _HOME.match(start)):
             home = theirs[0]
@@ -89,11 +90,10 @@ class Replayer:
 
 
 class _Elsewhere(MemoryWorkspace):
-    """An empty git project at any path."""
+    """An empty git project at any path, of any system."""
 
     def __init__(self, root: str, home: str, branch: str) -> None:
-        super().__init__([posixpath.join(folder, "./") for folder in (root, home)])
-        self.home, self._checkout = home, Checkout(root, branch)
-
-    def checkout(self, folder: str) -> Checkout | None:
-        return self._checkout if is_within(folder, self._checkout.root) else None
+        self.project, self.home, self.windows = root, home, bool(drive_of(root))
+        if self.windows:
+            self.temp = f"{home}/AppData/Local/Temp"
+        super().__init__(["~/"], branch=branch)

@@ -76,6 +76,16 @@ def test_a_session_from_another_machine_is_judged_in_its_own_project(repo, harne
     }
 
 
+def test_a_session_from_windows(repo, harness):
+    there = r"C:\Users\ada\shop"
+    paths = [rf"{there}\a", r"c:\users\ada\AppData\Local\Temp\a", r"C:\Users\ada\.bashrc", r"D:\a"]
+    write(repo / "log", *(call(f"Set-Content {path} x", there, "PowerShell") for path in paths))
+    assert stopped(harness, "log") == {
+        r"Set-Content C:\Users\ada\.bashrc x": "R03",
+        r"Set-Content D:\a x": "R04",
+    }
+
+
 def test_a_session_that_began_in_a_subfolder_or_a_worktree_belongs_to_the_project(repo, harness):
     (repo / "harness.toml").write_text('protect.deny = ["db/old"]')
     git(repo, "commit", "-q", "--allow-empty", "-m", "Start")

@@ -59,7 +59,9 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[Step]:
 
 def step_of(record: object, name: str, line: int) -> Step:
     if not isinstance(record, Mapping):
-        raise ConfigError(f'{name}:{line}: expected an object on each line, such as {{"command": "ls"}}')
+        raise ConfigError(
+            f'{name}:{line}: expected an object on each line, such as {{"command": "ls"}}'
+        )
     return evolve(structure(record, Step, f"{name}:{line}"), line=line)
 
 

@@ -101,11 +101,12 @@ class _Comparison:
         yield from code_edits(self.old, self.new)
 
     def _moved(self) -> Iterator[_Moved]:
-        old = self.old
+        old, in_use = self.old, self.new.policy.hosts
+        unused = self.new.hosts.keys() - in_use if in_use else set()
         groups: list[tuple[Sequence[Probe], str | None, str | None]] = [
             *((rule.probes, id, rule.plugin) for id, rule in old.rules.items()),
             *((probes, None, None) for probes in old.protected.values()),
-            *((host.probes, None, host.plugin) for host in old.hosts.values()),
+            *((h.probes, None, h.plugin) for name, h in old.hosts.items() if name not in unused),
         ]
         for probes, rule, plugin in groups:
             for probe in probes:
