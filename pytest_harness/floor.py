@@ -1,41 +1,39 @@
-"""`--harness-floor`: test items that need no test file."""
+"""`--harness-floor`: test items that need no test file, and their summary."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Generator, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from harness_kernel import ConfigError, Guard, floor_coverage
-from harness_kernel.guard.examples import example_faults
-from harness_kernel.guard.floor import hosts_in_use
+from harness_kernel import Guard
 
 from .checks import Check
-from .project import folder_under_test, guard_for
+from .foreign import ForeignHook
+from .guard_checks import hook_checks, own_checks
+from .project import failing_plainly, folder_under_test, guard_under_test
 
 _NODE_ID = "harness-floor"
+#: A report's attribute, since that is what travels from an xdist worker.
+_CELL = "harness_cell"
+_ALL_HOSTS = ""
 
 
 class FloorPlugin:
     def __init__(self, config: pytest.Config) -> None:
-        try:
-            self._guard = guard_for(config, folder_under_test(config))
-        except ConfigError as error:
-            raise pytest.UsageError(str(error)) from None
+        self._guard, self._hook = guard_under_test(config), ForeignHook.configured(config)
+        self._cells: dict[tuple[str, str], Counter[str]] = {}
 
     def pytest_report_header(self) -> str:
-        return f"harness: {self._guard.policy.source or 'no harness.toml, so the default policy'}"
+        policy = self._guard.policy.source or "no harness.toml, so the default policy"
+        return f"harness: {f'the hook {self._hook.command}' if self._hook else policy}"
 
-    def pytest_harness_checks(self, guard: Guard) -> Iterator[Check]:
-        for rule in guard.rules:
-            if rule.fires or rule.passes:
-                yield Check(f"rule[{rule.id}]", partial(example_faults, guard, rule))
-        for host in hosts_in_use(guard):
-            yield Check(f"host[{host}]", partial(floor_coverage, guard, [host]), host)
+    def pytest_harness_checks(self, guard: Guard, folder: Path) -> Iterator[Check]:
+        return hook_checks(guard, self._hook) if self._hook else own_checks(guard, folder)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -47,6 +45,43 @@ class FloorPlugin:
             report.result.append(floor)
         return report
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CheckItem) and report.when == "call":
+            setattr(report, _CELL, [item.check.host or _ALL_HOSTS, item.name.partition("[")[0]])
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if cell := getattr(report, _CELL, None):
+            self._cells.setdefault((cell[0], cell[1]), Counter())[report.outcome] += 1
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if not self._cells:
+            return
+        texts = {cell: _cell_text(self._cells[cell]) for cell in sorted(self._cells)}
+        hosts = dict.fromkeys(host for host, _ in texts if host)
+        kinds = sorted({kind for host, kind in texts if host})
+        rows = [["", *kinds]] if hosts else []
+        rows += ([host, *(texts.get((host, kind), "-") for kind in kinds)] for host in hosts)
+        rows += ([kind, text] for (host, kind), text in texts.items() if not host)
+        width = max(len(text) for row in rows for text in row) + 2
+        terminalreporter.section("harness floor")
+        for row in rows:
+            line = "".join(text.ljust(width) for text in row).rstrip()
+            terminalreporter.line(line, red="FAILED" in line)
+
+
+def _cell_text(outcomes: Counter[str]) -> str:
+    total = outcomes.total()
+    if failed := outcomes["failed"]:
+        return "FAILED" if total == 1 else f"{failed}/{total} FAILED"
+    if not outcomes["passed"]:
+        return "not observed"
+    return "ok" if total == 1 else f"{outcomes['passed']}/{total} ok"
+
 
 class Floor(pytest.Collector):
     def __init__(self, *, guard: Guard, **keywords: Any) -> None:
@@ -55,21 +90,27 @@ class Floor(pytest.Collector):
 
     def collect(self) -> Iterator[CheckItem]:
         source = self._guard.policy.source
-        folder = source.parent if source else folder_under_test(self.config)
-        added = self.config.hook.pytest_harness_checks(guard=self._guard, folder=folder)
-        for check in chain.from_iterable(added):
-            yield CheckItem.from_parent(self, name=check.name, faults=check.faults)
+        folder = (
+            source.parent
+            if source
+            else Path(Guard.load(folder_under_test(self.config))._project.anchor)
+        )
+        with failing_plainly():
+            added = self.config.hook.pytest_harness_checks(guard=self._guard, folder=folder)
+            checks = list(chain.from_iterable(added))
+        for check in checks:
+            yield CheckItem.from_parent(self, name=check.name, check=check)
 
 
 class CheckItem(pytest.Item):
-    """Passes when `faults` finds none."""
-
-    def __init__(self, *, faults: Callable[[], Iterable[object]], **keywords: Any) -> None:
+    def __init__(self, *, check: Check, **keywords: Any) -> None:
         super().__init__(**keywords)
-        self._faults = faults
+        self.check = check
 
     def runtest(self) -> None:
-        if faults := list(self._faults()):
+        with failing_plainly():
+            faults = list(self.check.faults())
+        if faults:
             pytest.fail("\n".join(map(str, faults)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:

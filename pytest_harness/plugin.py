@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -9,12 +10,19 @@ import pytest
 from . import checks
 
 if TYPE_CHECKING:
-    from harness_kernel import Guard
+    from .assertions import GuardFixture
 
 
 pytest_plugins = [
     f"{__package__}.{name}" for name in ("agents", "claims", "decisions", "live", "plans", "triad")
 ]
+
+_MARKERS = (
+    "harness_context(role, unattended, branch, files, symlinks): the circumstances of `guard`.",
+    "harness_policy(toml_or_file_or_policy, **keys): change the policy of `guard` for this test.",
+    "harness_hosts(*names): run once for each host, or for the policy's, with calls translated.",
+)
+_HOOK_HELP = "Test this hook command in place of the guard."
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -22,29 +30,70 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("harness", "guardrails for coding agents")
-    group.addoption(
+    add = parser.getgroup("harness", "guardrails for coding agents").addoption
+    add(
         "--harness-floor",
         action="store_true",
-        help="Also test the guard: each rule's examples and each host's floor.",
+        help="Also test the guard: its rules, harness.lock, and each host's floor and config.",
     )
+    add("--harness-cov", action="store_true", help="List the rules and exceptions that tests hit.")
+    add(
+        "--harness-cov-fail-under",
+        type=_percent,
+        metavar="PERCENT",
+        help="Fail if fewer are hit. Implies --harness-cov.",
+    )
+    add("--harness-hook", metavar="COMMAND", help=_HOOK_HELP)
+    add(
+        "--harness-hook-timeout",
+        type=float,
+        metavar="SECONDS",
+        help="The timeout that the hook is registered with (default: the host's own).",
+    )
+    parser.addini("harness_hook", _HOOK_HELP)
+
+
+def _percent(text: str) -> float:
+    if not 0 <= (number := float(text.removesuffix("%"))) <= 100:
+        raise pytest.UsageError(f"--harness-cov-fail-under is from 0 to 100, not {text}")
+    return number
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("harness_floor") and not config.getoption("help"):
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+    if config.getoption("help", False):
+        return
+    if config.getoption("harness_floor"):
         from .floor import FloorPlugin
 
         config.pluginmanager.register(FloorPlugin(config), "harness-floor")
+    if config.getoption("harness_cov") or config.getoption("harness_cov_fail_under") is not None:
+        from .coverage import CoveragePlugin
+
+        config.pluginmanager.register(CoveragePlugin(config), "harness-cov")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.endswith((".harness.toml", ".harness.jsonl")):
+        return None
+    from .cases import CaseFile
+
+    return CaseFile.from_parent(parent, path=file_path)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("harness_hosts")
+    if marker and "guard" in metafunc.fixturenames:
+        from .project import marked_hosts
+
+        metafunc.parametrize("guard", marked_hosts(metafunc.definition, marker), indirect=True)
 
 
 @pytest.fixture
-def guard(request: pytest.FixtureRequest) -> Guard:
+def guard(request: pytest.FixtureRequest) -> GuardFixture:
     """The repository's `harness.toml`, over an in-memory project at /home/dev/project."""
-    from harness_kernel import ConfigError
+    from .project import failing_plainly, marked_fixture
 
-    from .project import guard_for
-
-    try:
-        return guard_for(request.config, request.path.parent)
-    except ConfigError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    with failing_plainly():
+        return marked_fixture(request.node, getattr(request, "param", None))

@@ -1,12 +1,25 @@
-"""Finds the policy of the repository under test."""
+"""Finds the policy of the repository under test, and makes a test's guard from its markers."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pytest
+from attrs import evolve
 
-from harness_kernel import Guard, Policy
+from harness_kernel import Guard, HarnessError, Policy, UsageError, Verdict
+from harness_kernel.guard.floor import hosts_in_use
+from harness_kernel.model.documents import parse_toml, structure
+
+from .assertions import Circumstances, GuardFixture
+from .foreign import ForeignHook
 
 _GUARDS = pytest.StashKey[dict[Path, Guard]]()
+#: All that a test's guard has answered.
+VERDICTS = pytest.StashKey[list[Verdict]]()
 
 
 def guard_for(config: pytest.Config, folder: Path) -> Guard:
@@ -17,6 +30,13 @@ def guard_for(config: pytest.Config, folder: Path) -> Guard:
     return guards[folder]
 
 
+def guard_under_test(config: pytest.Config) -> Guard:
+    try:
+        return guard_for(config, folder_under_test(config))
+    except HarnessError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
 def folder_under_test(config: pytest.Config) -> Path:
     """The folder that pytest was pointed at, or else the one that it was started in."""
     start = config.invocation_params.dir
@@ -24,3 +44,57 @@ def folder_under_test(config: pytest.Config) -> Path:
         return start
     path = start / config.args[0].partition("::")[0]
     return path if path.is_dir() else path.parent
+
+
+@contextmanager
+def failing_plainly() -> Iterator[None]:
+    """A fault in the user's files needs its message, and no traceback."""
+    try:
+        yield
+    except HarnessError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+
+def fixture_for(
+    item: pytest.Item, guard: Guard, circumstances: Circumstances, host: str | None
+) -> GuardFixture:
+    verdicts = item.stash.setdefault(VERDICTS, [])
+    return GuardFixture(guard, circumstances, host, ForeignHook.configured(item.config), verdicts)
+
+
+def marked_fixture(item: pytest.Item, host: str | None) -> GuardFixture:
+    """Markers add up from the module inwards, and the nearest has the last word on a key."""
+    guard = guard_for(item.config, item.path.parent)
+    for marker in reversed(list(item.iter_markers("harness_policy"))):
+        guard = Guard.in_memory(_overlaid(guard.policy, marker, item.path.parent))
+    keywords: dict[str, Any] = {}
+    for marker in reversed(list(item.iter_markers("harness_context"))):
+        if marker.args:
+            raise UsageError('harness_context takes keywords only, as in role="reviewer"')
+        keywords |= marker.kwargs
+    return fixture_for(item, guard, structure(keywords, Circumstances, "harness_context"), host)
+
+
+def marked_hosts(item: pytest.Item, marker: pytest.Mark) -> list[str]:
+    with failing_plainly():
+        guard = guard_for(item.config, item.path.parent)
+        given = [
+            name for each in marker.args for name in ([each] if isinstance(each, str) else each)
+        ]
+        return [guard._host(name).name for name in given or hosts_in_use(guard)]
+
+
+def _overlaid(policy: Policy, marker: pytest.Mark, folder: Path) -> Policy:
+    data: dict[str, Any] = {}
+    for given in marker.args:
+        if isinstance(given, Policy):
+            policy = given
+        elif isinstance(given, str) and not given.endswith(".toml"):
+            data |= parse_toml(given, marker.name)
+        elif isinstance(given, str | Path):
+            policy = Policy.load(folder / given)
+        else:
+            raise UsageError("harness_policy takes TOML text, a file, an hk.Policy or keywords")
+    data |= marker.kwargs
+    changes = Policy.from_data(data, name=marker.name)
+    return evolve(policy, **{key: getattr(changes, key) for key in data})

@@ -4,8 +4,9 @@ import argparse
 import json
 from typing import get_args
 
-from ..dialects.payloads import text_at
+from ..dialects.translation import command_in
 from ..guard.report import as_data, explain
+from ..model.call import ToolCall
 from ..model.context import Role
 from ..model.errors import UsageError
 from ..model.verdict import Decision
@@ -39,8 +40,7 @@ def run(options: argparse.Namespace) -> int:
         except (ValueError, RecursionError) as error:
             raise UsageError(f"--args is not JSON: {error}") from None
         verdict = guard.check(options.tool, args, **keywords)
-        tool = guard.hosts[options.host].tool(options.tool)
-        command = text_at(args, tool.command) if tool and tool.command else None
+        command = command_in(ToolCall(options.tool, args), guard.hosts[options.host])
     if options.json:
         print_json(as_data(verdict))
     elif options.explain:

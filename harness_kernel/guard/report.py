@@ -21,7 +21,7 @@ def explain(verdict: Verdict, command: str | None = None) -> str:
         "Effects": [str(effect) for effect in verdict.effects],
         "Findings": [f"{f.decision.value} [{f.rule}] {f.reason}" for f in verdict.findings],
         "Excused": [
-            f"[{f.rule}] {_exception(f.exception)}" for f in verdict.excused if f.exception
+            f"[{f.rule}] {describe_exception(f.exception)}" for f in verdict.excused if f.exception
         ],
     }
     for title, entries in sections.items():
@@ -84,7 +84,7 @@ def rules_as_data(guard: Guard) -> Iterator[dict[str, Any]]:
             "advice": rule.advice,
             "fires": list(map(_example, rule.fires)),
             "passes": list(map(_example, rule.passes)),
-            "exceptions": list(map(_exception, assembly.exceptions.get(rule.id, ()))),
+            "exceptions": list(map(describe_exception, assembly.exceptions.get(rule.id, ()))),
         }
 
 
@@ -100,6 +100,6 @@ def _example(example: Example) -> str:
     return f"{example.call}  # {remark}" if remark else str(example.call)
 
 
-def _exception(exception: Exemption) -> str:
+def describe_exception(exception: Exemption) -> str:
     scope = " with ".join(f"`{text}`" for text in (exception.command, exception.path) if text)
     return f"{scope}: {exception.reason}"

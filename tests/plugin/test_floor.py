@@ -11,7 +11,7 @@ fires = ["{fires}"]
 
 def test_it_works_in_a_repository_with_no_tests(pytester):
     result = pytester.runpytest("--harness-floor", "-v")
-    result.stdout.fnmatch_lines(["*rule?R06:no-force-push? PASSED*", "*host?claude? PASSED*"])
+    result.stdout.fnmatch_lines(["*rule?R06:no-force-push? PASSED*", "*floor?claude? PASSED*"])
     assert result.ret == pytest.ExitCode.OK
 
 
@@ -28,7 +28,7 @@ def test_a_wrong_example_fails_its_item(pytester):
 
 def test_a_gap_fails_its_host(pytester):
     pytester.makefile(".toml", harness='hosts = ["claude"]\ndecisions.R06 = "warn"')
-    result = pytester.runpytest("--harness-floor", "-k", "host and claude")
+    result = pytester.runpytest("--harness-floor", "-k", "claude")
     result.stdout.fnmatch_lines(["claude: Bash: `git push -f`: expected deny, got warn*"])
     assert result.ret == pytest.ExitCode.TESTS_FAILED
 
@@ -44,3 +44,39 @@ def test_the_guard_fixture_is_the_repositorys_policy(pytester):
     pytester.makefile(".toml", harness=RULE.format(fires="pip list"))
     pytester.makepyfile("def test(guard): assert guard.check_command('pip').rule == 'team:no-pip'")
     pytester.runpytest().assert_outcomes(passed=1)
+
+
+def test_the_summary_is_a_matrix_of_hosts_and_checks(run):
+    result = run("", "--harness-floor", policy='hosts = ["mcp", "codex"]\ndecisions.R01 = "off"')
+    result.stdout.re_match_lines(
+        [r" +config +floor +replay", r"codex +not observed +FAILED +ok", r"mcp +- +ok +ok",
+         r"audit +FAILED", r"rule +21/21 ok"],
+        consecutive=True,
+    )  # fmt: skip
+
+
+def test_a_generated_config_that_drifts_fails(run, pytester, harness):
+    pytester.makefile(".toml", harness='hosts = ["codex"]')
+    harness("gen", "--shared")
+    pytester.runpytest("--harness-floor", "-k", "config").assert_outcomes(passed=1)
+    file = pytester.path / ".codex/hooks.json"
+    file.write_text(file.read_text().replace(" || exit 2", " || true"))
+    result = pytester.runpytest("--harness-floor", "-k", "config")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["-*|| true*", "Run `harness gen` to write these."])
+
+
+def test_a_malformed_lock_is_an_error_with_its_line(run, pytester):
+    pytester.makefile(".lock", harness="format = 1\n<<<<<<< HEAD")
+    result = run("", "--harness-floor")
+    result.stdout.fnmatch_lines(["*harness.lock:2: *"])
+    assert result.ret == pytest.ExitCode.INTERRUPTED
+
+
+def test_a_conftest_can_add_a_check(run, pytester):
+    pytester.makeconftest(
+        "from pytest_harness.checks import Check\n"
+        "def pytest_harness_checks(): yield Check('mine', lambda: ['It is wrong.'], 'claude')"
+    )
+    result = run("", "--harness-floor", "-k", "mine")
+    result.stdout.re_match_lines(["It is wrong.", " +mine", "claude +FAILED"])

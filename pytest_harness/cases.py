@@ -1,0 +1,108 @@
+"""`*.harness.toml` and `*.harness.jsonl` as tests, for people who write no Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import pytest
+
+from harness_kernel import ConfigError, Decision, Guard, HarnessError, ToolCall
+from harness_kernel.dialects.recordings.trace import Step, read_trace
+from harness_kernel.model.documents import parse_toml, read_text, structure
+
+from .assertions import Circumstances
+from .project import fixture_for, guard_for
+
+_HEADER = re.compile(r"""\s*\[\[\s*["']?case["']?\s*\]\]""")
+
+
+@attrs.frozen
+class Case(Step):
+    """A step of a trace, and what only a case file can say."""
+
+    name: str | None = None
+    files: tuple[str, ...] = ()
+    symlinks: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+    spellings: bool = False
+    #: It runs once for each, with the call translated.
+    hosts: tuple[str, ...] = ()
+
+
+def _read_cases(path: Path) -> Iterator[Case]:
+    text = read_text(path)
+    document = parse_toml(text, str(path))
+    lines = [n for n, line in enumerate(text.split("\n"), 1) if _HEADER.match(line)]
+    entries = document.pop("case", [])
+    if document or not isinstance(entries, list):
+        key = next(iter(document), "case")
+        line = text[: max(text.find(key), 0)].count("\n") + 1
+        raise ConfigError(f"{path}:{line}: {key}: the file holds only tables headed [[case]]")
+    for entry, line in zip(entries, [*lines, *[1] * len(entries)], strict=False):
+        case = structure(entry, Case, f"{path}:{line}")
+        if case.expect is None:
+            raise ConfigError(f'{path}:{line}: expect: add "allow", "warn", "ask" or "deny"')
+        yield attrs.evolve(case, line=line)
+
+
+class CaseFile(pytest.File):
+    def collect(self) -> Iterator[CaseItem]:
+        try:
+            guard = guard_for(self.config, self.path.parent)
+            if self.path.suffix == ".toml":
+                cases = list(_read_cases(self.path))
+            else:
+                cases = [Case(**attrs.asdict(s, recurse=False)) for s in read_trace(self.path)]
+            if not cases:
+                raise ConfigError(f"{self.path}:1: the file holds no case")
+            for case in cases:
+                self._check_hosts(guard, case)
+        except HarnessError as error:
+            raise self.CollectError(str(error)) from None
+        for case in cases:
+            title = " ".join((case.name or case.command or case.tool or "").split())[:60]
+            for host in case.hosts or (None,):
+                name = f"{case.line}: {title}{f'[{host}]' if host else ''}".replace("::", ":")
+                printable = "".join(filter(str.isprintable, name))
+                yield CaseItem.from_parent(self, name=printable, guard=guard, case=case, host=host)
+
+    def _check_hosts(self, guard: Guard, case: Case) -> None:
+        try:
+            for host in (case.host or "claude", *case.hosts):
+                guard._host(host)
+        except HarnessError as error:
+            raise ConfigError(f"{self.path}:{case.line}: {error}") from None
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, guard: Guard, case: Case, host: str | None, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self._guard, self._case, self._host = guard, case, host
+
+    def runtest(self) -> None:
+        case, host = self._case, self._case.host or "claude"
+        circumstances = Circumstances(
+            case.role, case.unattended, case.branch or "feature", case.files, case.symlinks
+        )
+        guard = fixture_for(self, self._guard, circumstances, self._host)
+        if case.command is None:
+            call = ToolCall(case.tool or "", {} if case.input is None else case.input, host)
+        else:
+            call = guard.hosts[host].shell_call(case.command)
+        call = attrs.evolve(call, cwd=case.cwd)
+        if case.expect is None:  # a recorded call that must not be stopped
+            verdict = guard.check(call.tool, call.args, host=host, cwd=case.cwd)
+            if verdict.decision is Decision.WARN:
+                return
+        guard._expect(Decision(case.expect or "allow"), call, case.rule, case.spellings)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, AssertionError | HarnessError | pytest.fail.Exception):
+            return f"{self.location[0]}:{self._case.line}: {excinfo.value}"
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._case.line - 1, self.name

@@ -1,0 +1,157 @@
+"""`--harness-hook`: someone else's hook, run as a host would. No call is ever carried out."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from attrs import evolve, frozen
+
+from harness_kernel import Decision, Host, Reply, ToolCall, Verdict
+from harness_kernel.dialects.payloads import payload_of
+from harness_kernel.dialects.table import protocol, protocols
+from harness_kernel.hosts.replies import outcome_of
+from harness_kernel.model.memory import HOME, PROJECT
+from harness_kernel.ports.git import git
+
+_WORD = re.compile(r"""(?:[^\s;|&<>()'"\\]|\\.|'[^']*'|"[^"]*")+""")
+_PROJECT_FOLDER = re.compile(r"^\$\{?\w+_PROJECT_DIR\}?/")
+_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+
+
+@frozen
+class ForeignHook:
+    command: str
+    #: In seconds. None is the host's own default.
+    timeout: float | None
+
+    @classmethod
+    def configured(cls, config: pytest.Config) -> ForeignHook | None:
+        timeout = config.getoption("harness_hook_timeout")
+        if command := config.getoption("harness_hook"):
+            return cls(_anchored(command, config.invocation_params.dir), timeout)
+        if command := config.getini("harness_hook"):
+            return cls(_anchored(command, config.rootpath), timeout)
+        return None
+
+    def judge(
+        self,
+        call: ToolCall,
+        host: Host,
+        *,
+        branch: str | None,
+        files: Iterable[str],
+        symlinks: Mapping[str, str],
+    ) -> Verdict:
+        """What would become of the call, in a new project on disk with a home of its own."""
+        if host.name not in protocols() or (obeys := protocol(host.name).obeys) is None:
+            pytest.skip(f"{host.name} has no hooks")
+        with tempfile.TemporaryDirectory(prefix="harness-hook-") as scratch:
+            home = Path(scratch).resolve() / "dev"
+            project = _make_project(home, branch, files, symlinks)
+            sent = payload_of(
+                _as_sent(call, host),
+                os.path.join(PROJECT, call.cwd or "").rstrip("/"),
+                home.parent.name,
+            )
+            sent = sent.replace(HOME.encode(), json.dumps(str(home))[1:-1].encode())
+            reply = self._run(sent, project, self.timeout or obeys.timeout)
+        title = protocol(host.name).about.title
+        if reply is None:
+            waited = self.timeout or obeys.timeout
+            problem = (
+                f"`{call}`: the hook hung for {waited:g} seconds, after which {title} runs the call"
+            )
+            pytest.fail(problem, pytrace=False)
+        decision, remark = outcome_of(reply, protocol(host.name))
+        printed = f"stdout {reply.stdout!r:.300}, stderr {reply.stderr!r:.300}"
+        said = f"The hook exited with {reply.status}, {printed}."
+        return Verdict(decision, reason=remark, advice=said)
+
+    def _run(self, payload: bytes, project: Path, timeout: float) -> Reply | None:
+        folders = dict.fromkeys((*_PROJECT_VARIABLES, "PWD"), str(project))
+        # In files: a child that the hook leaves behind would hold a pipe open.
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            process = subprocess.Popen(
+                self.command,
+                shell=True,
+                cwd=project,
+                env=os.environ | folders | {"HOME": str(project.parent)},
+                stdin=subprocess.PIPE,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+            try:
+                process.communicate(payload, timeout)
+            except subprocess.TimeoutExpired:
+                return None
+            finally:
+                with suppress(OSError, AttributeError):  # gone already; Windows has no groups
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+                process.communicate()
+            out.seek(0)
+            err.seek(0)
+            printed = (stream.read().decode(errors="replace") for stream in (out, err))
+            return Reply(next(printed), next(printed), process.returncode)
+
+
+def expected_of_a_hook(expected: Decision, host: str) -> Decision:
+    """Where the host cannot ask, the only way to keep the call from running is to deny it."""
+    return (
+        Decision.DENY if expected is Decision.ASK and not protocol(host).replies.ask else expected
+    )
+
+
+def _anchored(command: str, folder: Path) -> str:
+    """With its files' paths made absolute, since it will run in another folder and home."""
+
+    def absolute(word: re.Match[str]) -> str:
+        path = folder / os.path.expanduser(_PROJECT_FOLDER.sub("", "".join(shlex.split(word[0]))))
+        return shlex.quote(str(path)) if os.path.isfile(path) else word[0]
+
+    return _WORD.sub(absolute, command)
+
+
+def _as_sent(call: ToolCall, host: Host) -> ToolCall:
+    """Hosts give a file tool's path in full."""
+    tool = host.tool(call.tool)
+    if not (tool and tool.path and isinstance(call.args, Mapping)):
+        return call
+    paths = {
+        key: os.path.join(PROJECT, call.cwd or "", re.sub("^~(?=/)", HOME, value))
+        for key, value in call.args.items()
+        if key in tool.path.split("|") and isinstance(value, str)
+    }
+    return evolve(call, args={**call.args, **paths})
+
+
+def _make_project(
+    home: Path, branch: str | None, files: Iterable[str], symlinks: Mapping[str, str]
+) -> Path:
+    def place(name: str) -> Path:
+        path = Path(os.path.normpath(project / re.sub(f"^(~|{HOME})/", "../", name)))
+        if not path.parent.resolve().is_relative_to(home):
+            pytest.skip(f"{name} lies outside the scratch home, so it is not made on disk")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    project = home / "project"
+    project.mkdir(parents=True)
+    git(project, "init", "--quiet", f"--initial-branch={branch or 'feature'}")
+    for name in files:
+        path = place(name)
+        (path.mkdir if name.endswith("/") else path.touch)(exist_ok=True)
+    for name, target in symlinks.items():
+        place(name).symlink_to(target.replace(HOME, str(home)))
+    return project
