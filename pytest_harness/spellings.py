@@ -59,8 +59,8 @@ _GIT_OPTIONS = ("-C .", "--no-pager", "-c color.ui=never", '-C "$PWD" --no-optio
 #: These act on the shell itself, so no other program can stand in for them.
 _BUILTINS = """
     alias bg break builtin cd command continue declare dirs disown eval exec exit export fg getopts
-    hash history jobs kill let local mapfile popd printf pushd read readonly return set shift shopt source
-    time trap type typeset ulimit umask unalias unset wait
+    hash history jobs kill let local mapfile popd printf pushd read readonly return set shift shopt
+    source time trap type typeset ulimit umask unalias unset wait
 """.split()
 
 

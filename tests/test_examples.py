@@ -31,10 +31,8 @@ def test_the_quickstarts_lock_is_current(tmp_path):
 def test_the_quickstarts_story(pytester, harness):
     shutil.copytree(ROOT / "examples/quickstart", pytester.path, dirs_exist_ok=True)
     story, policy = (pytester.path / "README.md").read_text(), pytester.path / "harness.toml"
-    exception, message = (
-        story.split("```")[1].removeprefix("toml"),
-        re.search("`` (.*) ``", story)[1],
-    )
+    exception = story.split("```")[1].removeprefix("toml")
+    message = re.search("`` (.*) ``", story)[1]
     assert pytester.runpytest("--harness-floor").ret == pytest.ExitCode.OK
 
     policy.write_text(policy.read_text() + exception)

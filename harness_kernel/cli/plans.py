@@ -114,9 +114,8 @@ def _located(plan: plans.Plan, problems: Iterable[plans.Problem]) -> list[str]:
 
 
 def _print(lines: Iterable[str]) -> None:
-    encoding = sys.stdout.encoding  # a Windows pipe, say, cannot hold Japanese
     for line in lines:
-        print(views.printable(line).encode(encoding, "replace").decode(encoding))
+        print(views.printable(line))
 
 
 _ACTIONS = {"check": _check, "next": _next, "graph": _graph, "mark": _mark}
