@@ -1,7 +1,17 @@
+import pkgutil
+from importlib import import_module
+
 import pytest
 
+import harness_kernel
+import pytest_harness
 from harness_kernel.cli import main
 from support import git
+
+# pytester forgets the modules that a run imported, which would leave two copies of a lazy one.
+for package in (harness_kernel, pytest_harness):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
 
 
 @pytest.fixture
