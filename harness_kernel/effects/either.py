@@ -17,6 +17,7 @@ _POWERSHELL_SYNTAX = (
     rf"(?im)(?:^|[;|&({{=])[ \t]*+(?:{_CMDLET}|\$\w++ *+=|(?:try|catch) *+\{{|if *+\(+!? *+\$)"
     r"|(?:^|;)[ \t]*+&|\$env:|\]::|`n"
 )
+_BASH_ASSIGNMENT = r"(?m)(?:^|[;&|])[ \t]*+(?:export )?\w++="
 _BACKSLASH_PATH = r"(?:^|\s)[\w.:~-]++\\[\w.*]"
 
 
@@ -32,7 +33,8 @@ def run_either(command: str, recorder: Recorder, programs: ProgramTable) -> None
     run_bash(command, recorder, programs)
     as_bash = ledger.effects[start:]
     suspected = _holds_powershell(as_bash, command)
-    if (ledger.windows or suspected) and _parses(command):
+    possible = ledger.windows and not re.search(_BASH_ASSIGNMENT, command)
+    if (possible or suspected) and _parses(command):
         kept = [effect for effect in as_bash if not _is_misread(effect, ledger.windows)]
         ledger.effects[start:] = kept + _as_powershell(command, recorder, programs)
     elif ledger.windows and suspected:  # what comes before the error still counts

@@ -72,7 +72,7 @@ class Guard:
         here = Path(folder).resolve()
         if not here.is_dir():
             raise UsageError(f"{folder} is not a folder")
-        assembly, workspace = assemble(policy or Policy.find(here)), DiskWorkspace()
+        assembly, workspace = assemble(policy or Policy.find(here)), DiskWorkspace(core_path(here))
         source, checkout = assembly.policy.source, workspace.checkout(core_path(here))
         anchor = source.parent.resolve() if source else checkout.root if checkout else here
         files = [Path(__file__).parent.parent, source, *(p.file for p in assembly.plugins)]

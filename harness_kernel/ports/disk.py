@@ -30,16 +30,23 @@ def _system_path(path: str) -> str:
 class DiskWorkspace:
     """Nothing but home and the temp folder is cached: an agent changes the rest as it works."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str = "") -> None:
         self.windows = _WINDOWS
         home = os.path.expanduser("~")
         temp = os.environ.get("TEMP" if _WINDOWS else "TMPDIR")
         temp = temp or (f"{home}/AppData/Local/Temp" if _WINDOWS else "/tmp")
         self.home, self.temp = core_path(os.path.realpath(home)), core_path(os.path.realpath(temp))
+        self._own_drives = {drive_of(path).lower() for path in (folder, self.home, self.temp)}
+
+    def _is_foreign(self, path: str) -> bool:
+        """Merely looking at a share logs in to its server, so only the user's own are looked at."""
+        return path.startswith("/unc:") and drive_of(path).lower() not in self._own_drives
 
     def kind(self, path: str) -> Kind | None:
         if _WINDOWS and path.startswith("/unc:") and path.count("/") < 3:
             return "folder"  # a server is no folder to Windows, but its shares lie below it
+        if self._is_foreign(path):
+            return None
         try:
             status = os.lstat(_system_path(path))
         except (OSError, ValueError):
@@ -62,13 +69,15 @@ class DiskWorkspace:
 
     def entries(self, folder: str) -> Sequence[str]:
         try:
-            return os.listdir(_system_path(folder))
+            return () if self._is_foreign(folder) else os.listdir(_system_path(folder))
         except (OSError, ValueError):
             return ()
 
     def checkout(self, folder: str) -> Checkout | None:
+        if self._is_foreign(folder):
+            return None
         while not (head := _line(f"{self._git_folder(folder)}/HEAD")):
-            if folder == (parent := posixpath.dirname(folder)):
+            if folder in ((parent := posixpath.dirname(folder)), _WINDOWS and drive_of(folder)):
                 return None
             folder = parent
         on_branch = head.startswith(_ON_BRANCH) and not head.endswith("/.invalid")

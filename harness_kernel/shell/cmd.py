@@ -18,19 +18,18 @@ class Token(NamedTuple):
     kind: Literal["operator", "redirect", "word"]
     #: Without quotes and carets.
     text: str
-    raw: str
 
 
 def tokens(line: str) -> Iterator[Token]:
     """`%NAME%` is not read here: `cmd` replaces it before it looks at anything else."""
     for match in _TOKEN.finditer(line):
         if match.lastgroup == "word":
-            yield Token("word", _QUOTING.sub(lambda m: "".join(m.groups("")), match[0]), match[0])
+            yield Token("word", _QUOTING.sub(lambda m: "".join(m.groups("")), match[0]))
         elif match.lastgroup != "duplicate":
-            yield Token("operator" if match["operator"] else "redirect", match[0], match[0])
+            yield Token("operator" if match["operator"] else "redirect", match[0])
 
 
 def split(line: str) -> list[str]:
     """The arguments that a program finds in its command line. Only quotes count there."""
-    words = re.findall(r'(?:\\"|[^\s"]|"(?:\\"(?!\s|\Z)|[^"])*+"?)++', line)
+    words = re.findall(r'(?:\\"|[^\s"]|"(?:\\"(?!\Z)|[^"])*+"?)++', line)
     return [re.sub(r'\\(")(?!\Z)|"', r"\1", word) for word in words]

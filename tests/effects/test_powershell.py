@@ -81,6 +81,8 @@ def test_bash_can_start_powershell_and_cmd(command, expected):
     ("command", "on_posix", "on_windows"),
     [
         ("HUSKY=0 git commit -m x", "deny R10", "deny R10"),
+        ('d=build; rm -rf "$d"', "allow", "allow"),
+        ("d=build; Remove-Item -Recurse ~", "deny D01", "deny D01"),
         ("for d in ~; do rm -rf $d; done", "deny D01", "deny D01"),
         ("cat > a.ps1 <<'E'\nRemove-Item -Recurse ~\nE", "allow", "allow"),
         ("git commit -m 'x; Remove-Item -Recurse ~'", "allow", "allow"),

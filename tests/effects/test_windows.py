@@ -123,6 +123,7 @@ def test_a_simulated_windows_disk_hands_over_the_same_form(monkeypatch):
     spelt = {folder.lower(): folder for folder in folders}
 
     def lstat(path):
+        assert not path.startswith("\\\\"), "another machine's share was looked at"
         if path.lower() not in spelt:
             raise FileNotFoundError(path)
         tag = 0xA0000003 if path.lower().endswith("link") else 0
@@ -146,4 +147,5 @@ def test_a_simulated_windows_disk_hands_over_the_same_form(monkeypatch):
     assert (workspace.home, workspace.temp) == ("/c:/Users/dev", "/d:/Temp")
     assert resolve(workspace, "/", r"c:\USERS\DEV") == ("/c:/Users/dev", "folder")
     assert resolve(workspace, workspace.home, r"link\new") == ("/d:/Data/new", None)
+    assert resolve(workspace, "/", r"\\server\share\a") == ("/unc:/server/share/a", None)
     assert workspace.checkout(workspace.home) is None

@@ -126,7 +126,7 @@ class Call:
         return (*(self.input or ()), *self.values(name))
 
     def record_run(self, name: str) -> Run:
-        operands = [*self.values("name", "path"), *self.rest]
+        operands = [*self.values("name", "path"), *self.rest] or list(self.input or ())
         arguments = Arguments(Program(name), (), self.given, operands, dry=self.has("whatif"))
         return self.invocation.record_run(name, (), arguments)
 

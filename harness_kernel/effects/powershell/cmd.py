@@ -94,7 +94,7 @@ class _Reader:
         if re.match(r"(?i)\s*@?(?::|rem\b)", text):
             return
         stdin, command = NO_INPUT, list[cmd.Token]()
-        for token in (*cmd.tokens(_VARIABLE.sub(self._value, text)), cmd.Token("operator", "", "")):
+        for token in (*cmd.tokens(_VARIABLE.sub(self._value, text)), cmd.Token("operator", "")):
             self._ledger.budget.spend_words(1)
             # Brackets are plain text in the middle of `echo`.
             echoes = token.text == "(" and command and command[0].text.lower() == "echo"
@@ -102,7 +102,7 @@ class _Reader:
                 command.append(token)
                 continue
             if token.text == "(" and command and command[-1].text.lower() == "in":
-                command = [cmd.Token("word", "rem", "")]  # the set of a `for` is no command
+                command = [cmd.Token("word", "rem")]  # the set of a `for` is no command
                 continue
             before, sink = (
                 self.state,

@@ -204,6 +204,7 @@ def _rows() -> tuple[Cmdlet, ...]:
             "ArgumentList,Args= ComObject= Property=",
             "TypeName ArgumentList",
         ),
+        Cmdlet("Get-Process gps", objects.get_process),
         Cmdlet("Get-Command gcm", objects.get_command, "CommandType,Type= Module=", "Name"),
         Cmdlet(
             "Set-Location sl cd chdir", session.set_location, f"{_PATH} StackName= PassThru", "Path"
@@ -236,7 +237,8 @@ def _rows() -> tuple[Cmdlet, ...]:
             Cmdlet(
                 names,
                 session.invoke_block,
-                "ScriptBlock,Command,Expression= ArgumentList,Args= ComputerName,Cn= Session= "
+                "ScriptBlock,Command,Expression= ArgumentList,Args= ComputerName,Cn= HostName= VMName= "
+                "Session= "
                 "Name= FilePath=",
                 "ScriptBlock...",
             )
@@ -273,7 +275,7 @@ def _rows() -> tuple[Cmdlet, ...]:
         Cmdlet(
             "Send-MailMessage",
             web.mail,
-            "Attachments= SmtpServer= Credential= Cc= Bcc= Port=",
+            "Attachments,PsPath= SmtpServer,ComputerName= Credential= Cc= Bcc= Port=",
             "To Subject Body From",
         ),
         Cmdlet("Resolve-DnsName", web.request, "Uri,Name= Type= Server=", "Uri"),

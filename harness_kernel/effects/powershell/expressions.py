@@ -10,7 +10,7 @@ from ...model.words import SOME_NAME, UNKNOWN, Word, is_known
 from ...shell.powershell import syntax
 from ..state import Value
 from . import members, variables
-from .values import SOMETHING, Code, Item, Table, text_of, unknown
+from .values import SOMETHING, Code, Item, Listed, Table, text_of, unknown
 
 if TYPE_CHECKING:
     from .interpreter import Shell
@@ -84,21 +84,19 @@ def _unary(shell: Shell, node: syntax.Unary) -> Value:
         return (text_of(value, ""),)
     if operator in _QUIET or operator in "+-":
         return SOMETHING
-    return value if operator == "," else unknown(value)
+    return Listed(value) if operator == "," else unknown(value)
 
 
 def combine(shell: Shell, left: Value, operator: str, right: Value) -> Value:
     """The result of a binary operator."""
     shell.budget.spend_characters(sum(map(len, (*left, *right))) + len(left))
     operands = (*left, *right)
-    if operator in _QUIET or (
-        operator in "+-*/%" and operands and all(map(_NUMBER.fullmatch, operands))
-    ):
+    arithmetic = operator in "+-*/%" and not isinstance(left, Listed)
+    if operator in _QUIET or (arithmetic and all(map(_NUMBER.fullmatch, operands))):
         return SOMETHING
     if operator == "+":
-        # An array of one cannot be told from its element, and counts as that.
-        if len(left) != 1 or len(right) > 1 or isinstance(left[0], Table | Code):
-            return operands
+        if len(operands) > 2 or isinstance(left, Listed) or Table in map(type, left):
+            return Listed(operands)
         return (text_of(operands, ""),)
     if operator == "join":
         shell.budget.spend_characters(len(left) * len(text_of(right)))

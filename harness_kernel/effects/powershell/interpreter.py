@@ -66,6 +66,9 @@ class Shell:
 
     def collect(self, node: syntax.Node) -> Value:
         """What a statement outputs, in the middle of an expression."""
+        match node:
+            case syntax.Pipeline(((stage, ()),)) if not isinstance(stage, syntax.Command):
+                return expressions.evaluate(self, stage)
         with self.capturing() as output, self.budget:
             self.settle(self.run(node, [self.state]))
         return tuple(output)

@@ -8,6 +8,7 @@ from . import files, members
 from .binding import Call
 from .values import SOMETHING, Code, Item, joined_path, name_of, parent_of, text_of, unknown
 
+_EVERY_PROCESS = Word("*")
 _NAME_TEST = re.compile(r"(?i)\bName\s+-[ci]?(?:eq|like)\s+['\"]?([^\s'\"$)}]+)")
 
 
@@ -80,8 +81,13 @@ def _narrowed(call: Call, names: Value = ()) -> Value:
         if isinstance(word, Item) and word.wholesale:
             kept += files.selection(call, parent_of(word), names or (Word(SOME_NAME),))
         else:
-            kept.append(word)
+            kept += SOMETHING if word is _EVERY_PROCESS else (word,)
     return tuple(kept)
+
+
+def get_process(call: Call) -> Value:
+    """With no argument it is every process, as the name `*` is."""
+    return SOMETHING if call.argv[1:] else (_EVERY_PROCESS,)
 
 
 def join_path(call: Call) -> Value:

@@ -65,8 +65,8 @@ def invoke_block(call: Call) -> None:
     """What runs on another machine is not followed."""
     arguments = [Argument(None, (word,)) for word in call.values("argumentlist")]
     given = call.values("scriptblock")
-    remote = call.has("computername", "session") or len(given) > 1
-    for code in given:
+    remote = call.has("computername", "session", "hostname", "vmname")
+    for code in [word for word in given if isinstance(word, Code)] or given:
         if not remote:
             call.shell.call(code, arguments, {"$input": call.input or ()}, command=call.argv)
         elif isinstance(code, Code) and code.block:

@@ -17,6 +17,12 @@ SOMETHING: Value = (Word(SOME_NAME),)
 _MAX_LINES = 100
 
 
+class Listed(tuple[Word, ...]):
+    """A value that is an array even with one element, so that `+` appends to it."""
+
+    __slots__ = ()
+
+
 class Code(Word):
     """A script block. One that was made from a string has no tree yet."""
 

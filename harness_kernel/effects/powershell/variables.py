@@ -47,7 +47,7 @@ def look_up(shell: Shell, name: Word) -> Value:
     if value is None:
         return (name.derive(automatic.get(key, UNKNOWN)),)
     shell.budget.spend_steps(len(value) // 2)
-    return tuple(
+    return type(value)(
         Word(word, name.span, word.sources, word.wholesale) if type(word) is Word else word
         for word in value
     )

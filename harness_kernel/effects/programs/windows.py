@@ -28,8 +28,8 @@ PROGRAMS = (
     Program("format diskpart cipher bcdedit vssadmin runas", style="dos"),
     Program(
         "certutil",
-        "decode,decodehex encode",
-        when={"decode": "read write", "encode": "read write"},
+        "decode,decodehex encode urlcache",
+        when={"decode": "read write", "encode": "read write", "urlcache": "url write"},
         style="go",
     ),
 )

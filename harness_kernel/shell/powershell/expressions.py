@@ -35,6 +35,8 @@ _BINARY = re.compile(
 _UNARY = re.compile(rf"(?i)[{DASH}](b?not|join|[ci]?split)(?![a-z])|(\+\+|--|[{DASH}+!,])")
 _STEP = re.compile(r"[ \t]*+(?:\+\+|--)")
 _MEMBER = re.compile(r"\??\.(?!\.)|::|\??\[")
+# Among arguments, a dot before a blank is a word: what is on the next line is not its member.
+_MEMBER_OF_ARGUMENT = re.compile(r"(?:\??\.|::)(?![\s.#<`])|\??\[")
 _NAME = re.compile(r"\w++")
 _TYPE = re.compile(r"\s*+([\w.+`]++(?:[\w.+`, =]|\[(?:[\w.+`, ]|\[[\w.+`, =\[]*+\]++)*+\])*+)")
 _OPERAND = re.compile(rf"[ \t]*+(?:[$(@\[{{!\d{SINGLE}{DOUBLE}]|[{DASH}](?:[\d$(]|(?i:join|not)))")
@@ -105,8 +107,10 @@ class Expressions(Scanner):
 
     def _primary(self) -> Node:
         start = self.position
-        if self.accept("$(") or self.accept("@("):
+        if self.accept("$("):
             return self.enclosed(")")
+        if self.accept("@("):
+            return Unary(",", self.enclosed(")"))
         if self.accept("("):
             with self.budget:
                 self.skip(lines=True)
@@ -121,9 +125,9 @@ class Expressions(Scanner):
             return Text((number[0],), self.span(start))
         return self.variable() or self.string() or self.fail()
 
-    def _members(self, target: Node) -> Node:
+    def _members(self, target: Node, operators: re.Pattern[str] = _MEMBER) -> Node:
         members, start = [], self.position
-        while match := self.take(_MEMBER):
+        while match := self.take(operators):
             self.budget.spend_steps(1)
             operator = match[0].removeprefix("?")
             arguments: tuple[Node, ...] | None = None
@@ -224,4 +228,6 @@ class Expressions(Scanner):
     def value(self) -> Node:
         """One value among a command's arguments, where a bare word is a string."""
         self.budget.spend_steps(1)
-        return self._members(self._primary()) if self.at(_OPENS_VALUE) else self.bare_word()
+        if self.at(_OPENS_VALUE):
+            return self._members(self._primary(), _MEMBER_OF_ARGUMENT)
+        return self.bare_word()

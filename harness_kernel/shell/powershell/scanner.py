@@ -139,9 +139,7 @@ class Scanner(ABC):
         self.fail("a quote is not closed")
 
     def _here_string(self, parts: Parts, quotes: str) -> None:
-        end = _HERE_END[quotes].search(self.text, self.position)
-        if not end:
-            self.fail("a here-string is not closed")
+        end = self._here_end(quotes)
         self.take(_NEW_LINE)
         if quotes == SINGLE:
             parts.append(self.text[self.position : end.start()])
@@ -151,9 +149,13 @@ class Scanner(ABC):
                 self.position = plain.end()
             else:
                 self._expansion(parts)
-        if self.position > end.end():
-            self.fail("a here-string ends inside `$(...)`")
+            if self.position > end.end():  # that was the end of one inside `$(...)`
+                end = self._here_end(quotes)
         self.position = end.end()
+
+    def _here_end(self, quotes: str) -> re.Match[str]:
+        end = _HERE_END[quotes].search(self.text, self.position)
+        return end or self.fail("a here-string is not closed")
 
     def _expansion(self, parts: Parts) -> None:
         if escape := self.take(_ESCAPE):

@@ -27,7 +27,7 @@ class Text:
 
 @frozen(eq=False)
 class Script:
-    """Statements in sequence; as an expression, `(...)`, `$(...)` or `@(...)`."""
+    """Statements in sequence; as an expression, `(...)` or `$(...)`."""
 
     statements: tuple[Node, ...]
     #: After a syntax error, the statements are those that came before it.
@@ -69,6 +69,8 @@ class Array:
 
 @frozen(eq=False)
 class Unary:
+    """An operator or a cast. `@(...)` is the operator `,`, which makes an array too."""
+
     operator: str | TypeName
     operand: Node
 
