@@ -237,7 +237,7 @@ def _rows() -> tuple[Cmdlet, ...]:
             Cmdlet(
                 names,
                 session.invoke_block,
-                "ScriptBlock,Command,Expression= ArgumentList,Args= ComputerName,Cn= HostName= VMName= "
+                "ScriptBlock,Command,Expression= ArgumentList,Args= ComputerName,Cn= HostName= "
                 "Session= "
                 "Name= FilePath=",
                 "ScriptBlock...",
