@@ -1,1 +1,53 @@
-"""A scripted agent."""
+"""The `scripted_agent` fixture: an agent whose replies the test writes beforehand."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from harness_kernel.runs import Telemetry
+
+    Words = str | Mapping[str, object]
+
+__all__ = ["ScriptedAgent"]
+
+
+class ScriptedAgent:
+    """Gives each reply in turn, and reports the keywords as its `Telemetry`.
+
+    A mapping is sent as JSON, an exception is raised, and a function is called for the reply, so
+    that it can first do the agent's work.
+    """
+
+    def __init__(
+        self, *replies: Words | BaseException | Callable[[], Words], **telemetry: Any
+    ) -> None:
+        #: What the agent was told.
+        self.prompts: list[str] = []
+        self._replies, self._telemetry = deque(replies), telemetry
+
+    def send(self, prompt: str, observe: Callable[[Telemetry], None] | None = None, /) -> str:
+        from harness_kernel.runs import Telemetry
+
+        __tracebackhide__ = True
+        self.prompts.append(prompt)
+        if observe:
+            observe(Telemetry(**self._telemetry))
+        if not self._replies:
+            pytest.fail(f"no reply is scripted for prompt {len(self.prompts)}:\n{prompt:.2000}")
+        reply = self._replies.popleft()
+        if isinstance(reply, BaseException):
+            raise reply
+        words = reply() if callable(reply) else reply
+        return json.dumps(dict(words)) if isinstance(words, Mapping) else words
+
+
+@pytest.fixture
+def scripted_agent() -> type[ScriptedAgent]:
+    """Makes an agent for `phase.call`: `scripted_agent("Done!", {"status": "success"})`."""
+    return ScriptedAgent

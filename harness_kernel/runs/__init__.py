@@ -1,7 +1,8 @@
 """Runs of phases, with every attempt of every agent kept in a journal."""
 
 from .agent import Agent, AgentError, Telemetry, ToolSpan
+from .headless import HeadlessAgent
 from .phase import Phase
 from .run import Run
 
-__all__ = ["Agent", "AgentError", "Phase", "Run", "Telemetry", "ToolSpan"]
+__all__ = ["Agent", "AgentError", "HeadlessAgent", "Phase", "Run", "Telemetry", "ToolSpan"]

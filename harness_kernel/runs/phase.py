@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 
@@ -74,12 +74,13 @@ class Phase:
         """
         attempts = _Attempts(self._root, self._open_id(), agent, output_type)
         self._failed_call = None
+        # Only passed on: the call site that the triad checks is our caller's.
+        contract: dict[str, Any] = {"output_type": output_type, "gates": gates}
         try:
-            return request_report(
+            report: T = request_report(
                 attempts.send,
                 prompt,
-                output_type=output_type,
-                gates=gates,
+                **contract,
                 root=self._root if folder is None else folder,
                 corrections=corrections,
                 on_turn=attempts.judged,
@@ -88,6 +89,7 @@ class Phase:
             self._failed_call = error
             attempts.broke(error)
             raise
+        return report
 
     def note(self, title: str, text: str) -> None:
         """Keep evidence from code, such as a test command's output."""
@@ -113,14 +115,9 @@ class _Attempts:
 
     def send(self, prompt: str) -> str:
         known: dict[str, object] = {}
+        row = {"phase": self.phase, "output_type": self.output_type.__name__, "prompt": prompt}
         self.unfinished = id = journal.add(
-            self.root,
-            "attempts",
-            phase=self.phase,
-            output_type=self.output_type.__name__,
-            started=time.time(),
-            failure_class=journal.INTERRUPTED,
-            prompt=prompt,
+            self.root, "attempts", **row, started=time.time(), failure_class=journal.INTERRUPTED
         )
 
         def observe(telemetry: Telemetry) -> None:

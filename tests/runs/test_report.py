@@ -7,7 +7,8 @@ import pytest
 from harness_kernel import contracts
 from harness_kernel.runs import Run, ToolSpan
 from harness_kernel.runs.report import MAX_SHOWN
-from support.runs import HOSTILE, Speaker, fill_journal
+from pytest_harness.agents import ScriptedAgent
+from support.runs import HOSTILE, fill_journal
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,7 @@ def hostile_run():
     names = dict.fromkeys(("host", "model", "session", "system_prompt"), HOSTILE)
     envelope = json.dumps({"status": "success", "summary": HOSTILE})
     calls = (ToolSpan(HOSTILE, {HOSTILE: HOSTILE}),)
-    agent = Speaker(f"\n{HOSTILE}", envelope, envelope, **names, tool_calls=calls)
+    agent = ScriptedAgent(f"\n{HOSTILE}", envelope, envelope, **names, tool_calls=calls)
     with suppress(contracts.ReplyError), Run(HOSTILE, HOSTILE) as run:  # noqa: SIM117
         with run.phase(HOSTILE, f"More {HOSTILE}", seat=HOSTILE) as phase:
             phase.note(HOSTILE, HOSTILE)

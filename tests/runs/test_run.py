@@ -17,9 +17,10 @@ from harness_kernel import contracts
 from harness_kernel.runs import AgentError, Run, Telemetry
 from harness_kernel.runs.echoes import echoes
 from harness_kernel.runs.records import Cost, read_run, run_ids
+from pytest_harness.agents import ScriptedAgent
 from support import ROOT, git
 from support.memory import memory_daemon
-from support.runs import OK, Speaker, build, claim, claude, fill_journal
+from support.runs import OK, build, claim, claude, fill_journal
 
 
 def step(run):
@@ -114,7 +115,7 @@ def test_misuse_is_refused(repo):
         with step(run) as phase, pytest.raises(hk.UsageError, match="still open"):
             run.finish(accepted=True)
         with pytest.raises(hk.UsageError, match="not open"):
-            ask(phase, Speaker(OK))
+            ask(phase, ScriptedAgent(OK))
         with pytest.raises(hk.UsageError, match="has run"), phase:
             pass
         with pytest.raises(hk.UsageError, match="True or False"):
@@ -152,7 +153,7 @@ def test_what_an_agent_raises_is_journaled_and_passes_through(
 ):
     expected = type(reply) if reply else AgentError
     with pytest.raises(expected), Run("r") as run, step(run) as phase:
-        ask(phase, Speaker(reply, pid=7))
+        ask(phase, ScriptedAgent(reply, pid=7))
     record, (attempt,) = read_run(repo, run.id), attempts_of(run)
     assert (record.status, run.exit_code) == (status, exit_code)
     assert (attempt.failure_class, attempt.telemetry.pid) == (failure_class, 7)
@@ -164,9 +165,9 @@ def test_swallowing_a_failed_call_earns_nothing(repo, retry, status):
     with Run("r") as run:
         with step(run) as phase:
             with pytest.raises(contracts.ReplyError):
-                ask(phase, Speaker("a", "b", "c"))
+                ask(phase, ScriptedAgent("a", "b", "c"))
             if retry:
-                ask(phase, Speaker(OK))
+                ask(phase, ScriptedAgent(OK))
         run.finish(accepted=True)
     assert read_run(repo, run.id).status == status
 
@@ -210,7 +211,7 @@ def test_what_is_not_reported_is_null_and_a_reported_zero_is_zero(repo, harness)
 
     with Run("r") as run:
         with step(run) as phase:
-            ask(phase, Speaker(OK))
+            ask(phase, ScriptedAgent(OK))
             assert read_run(repo, run.id).cost == Cost(None, complete=False)
             ask(phase, Reporter())
         run.finish(accepted=True)
@@ -246,7 +247,7 @@ def test_a_users_own_report_type_is_kept_as_json(repo, output_type):
     report = {"colour": "red", "file": "a.py", "tags": ["x"]}
     with Run("r") as run:
         with step(run) as phase:
-            ask(phase, Speaker(json.dumps(report)), output_type)
+            ask(phase, ScriptedAgent(json.dumps(report)), output_type)
         run.finish(accepted=True)
     assert attempts_of(run)[0].envelope == report
 
@@ -254,7 +255,7 @@ def test_a_users_own_report_type_is_kept_as_json(repo, output_type):
 def test_phases_in_threads(repo):
     def work(number):
         with step(run) as phase:
-            ask(phase, Speaker(OK, pid=number))
+            ask(phase, ScriptedAgent(OK, pid=number))
 
     with Run("r") as run, ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(8)))

@@ -1,32 +1,18 @@
-"""A stand-in for an agent, and a journal with one run of each kind."""
+"""A journal with one run of each kind."""
 
 import json
 from contextlib import suppress
 from time import time
 
 from harness_kernel import contracts
-from harness_kernel.runs import AgentError, Run, Telemetry, ToolSpan
+from harness_kernel.runs import AgentError, Run, ToolSpan
+from pytest_harness.agents import ScriptedAgent
 
 OK = '{"status": "success"}'
 HOSTILE = (
     "</pre></details><script>document.title='owned'</script>"
     "<img src=x onerror=\"document.title='owned'\"> {{ 7 * 7 }} &amp; <!-- "
 )
-
-
-class Speaker:
-    """Gives each reply in turn. A function is called for it, and an exception is raised."""
-
-    def __init__(self, *replies, **telemetry):
-        self.replies, self.telemetry, self.prompts = iter(replies), telemetry, []
-
-    def send(self, prompt, observe):
-        self.prompts.append(prompt)
-        observe(Telemetry(**self.telemetry))
-        reply = next(self.replies)
-        if isinstance(reply, BaseException):
-            raise reply
-        return reply() if callable(reply) else reply
 
 
 def claude(*replies):
@@ -37,7 +23,7 @@ def claude(*replies):
     usage = {"input_tokens": 1200, "output_tokens": 340, "cache_read_tokens": 18000}
     context = {"context_tokens": 19540, "context_window": 200_000}
     about = {"host": "claude", "model": "opus", "session": "s-1", "pid": 4242, "cost_usd": 0.25}
-    return Speaker(*replies, **about, **usage, **context, tool_calls=calls)
+    return ScriptedAgent(*replies, **about, **usage, **context, tool_calls=calls)
 
 
 def claim(*files):
@@ -70,7 +56,7 @@ def fill_journal(repo):
         test(accepted, "12 passed")
         accepted.finish(accepted=True)
     with Run("build-test", "Cache the price list") as rejected:
-        build(rejected, Speaker(honest, host="codex", input_tokens=900))
+        build(rejected, ScriptedAgent(honest, host="codex", input_tokens=900))
         test(rejected, "1 failed, 11 passed")
         rejected.finish(accepted=False, reason="The tests still fail.")
     with suppress(contracts.ReplyError), Run("build-test", "Rename the settings module") as lied:
@@ -78,5 +64,5 @@ def fill_journal(repo):
             phase.call(claude(OK), "Plan the rename.", output_type=contracts.PlanOutput)
         build(lied, claude("I renamed it. All done!", claim("settings.py")))
     with suppress(AgentError), Run("scout", "Find where prices are rounded") as silent:
-        build(silent, Speaker(AgentError("no reply in 600 s", "timeout"), host="gemini"))
+        build(silent, ScriptedAgent(AgentError("no reply in 600 s", "timeout"), host="gemini"))
     return {"accepted": accepted.id, "rejected": rejected.id, "lied": lied.id, "silent": silent.id}

@@ -1,0 +1,84 @@
+"""Gemini CLI."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from ...dialects.table import protocol
+from ...hosts import gen, wiring
+from ...model.errors import ConfigError
+from ...ports.files import write_atomically
+from .driver import Driver, Exchange, Json, amount
+
+
+class Gemini(Driver):
+    host = "gemini"
+
+    @contextmanager
+    def command(self, session: str | None) -> Iterator[list[str]]:
+        # No flag takes a hook, so it is in the project's file for as long as the CLI runs.
+        file = self.folder / wiring.hook_of(protocol(self.host)).file
+        if not file.resolve().is_relative_to(self.folder):
+            raise ConfigError(f"{file}: it is a link out of the project; make it a plain file")
+        settings = wiring.merged(gen.settings(file), {e: it for e, [it] in self.hooks.items()})
+        settings["hooksConfig"] = {**settings.get("hooksConfig", {}), "enabled": True}
+        with ExitStack() as loans:
+            if not (ignore := file.with_name(".gitignore")).exists():
+                loans.enter_context(_holding(ignore, f"/{ignore.name}\n/{file.name}\n"))
+            loans.enter_context(_holding(file, json.dumps(settings, indent=2)))
+            yield [
+                *(self.program, "--output-format=stream-json"),
+                *("--approval-mode=auto_edit", "--allowed-tools=run_shell_command"),
+                *self._model_option(),
+                *([f"--resume={session}"] if session else []),
+            ]
+
+    def read(self, event: Json, exchange: Exchange) -> None:
+        match event:
+            case {"type": "init", "session_id": str(id), "model": str(model)}:
+                exchange.learn(session=id, model=model)
+            case {"type": "message", "role": "assistant", "content": str(text)}:
+                exchange.reply += text
+            case {"type": "tool_use", "tool_id": str(id), "tool_name": str(tool)}:
+                exchange.reply = ""  # what came before a call is not the last message
+                exchange.begin(id, tool, event.get("parameters"))
+            case {"type": "tool_result", "tool_id": str(id), "status": status}:
+                exchange.end(id, status == "success")
+            case {"type": "error", "message": str(text)}:
+                exchange.error = text
+            case {"type": "result", "status": status}:
+                exchange.completed = status == "success"
+                exchange.learn(
+                    input_tokens=amount(event, "stats", "input"),
+                    cache_read_tokens=amount(event, "stats", "cached"),
+                    output_tokens=_output_tokens(event),
+                )
+                match event:
+                    case {"error": {"message": str(text)}}:
+                        exchange.error = text
+
+
+def _output_tokens(result: Json) -> int | None:
+    """Its own `output_tokens` leaves out the reasoning, which its total has."""
+    total, given, output = (
+        amount(result, "stats", f"{kind}_tokens") for kind in ("total", "input", "output")
+    )
+    return output if None in (total, given, output) else max(output, total - given)  # type: ignore[no-any-return]
+
+
+@contextmanager
+def _holding(file: Path, text: str) -> Iterator[None]:
+    """The file has this text while the block lasts, and is then as it was."""
+    before, had_folder = file.read_bytes() if file.exists() else None, file.parent.exists()
+    write_atomically(file, text.encode())
+    try:
+        yield
+    finally:
+        if before is not None:
+            write_atomically(file, before)
+        else:
+            file.unlink(missing_ok=True)
+        if not had_folder:
+            with suppress(OSError):
+                file.parent.rmdir()
