@@ -238,8 +238,7 @@ def _rows() -> tuple[Cmdlet, ...]:
                 names,
                 session.invoke_block,
                 "ScriptBlock,Command,Expression= ArgumentList,Args= ComputerName,Cn= HostName= "
-                "Session= "
-                "Name= FilePath=",
+                "VMName= Session= Name= FilePath=",
                 "ScriptBlock...",
             )
             for names in (
