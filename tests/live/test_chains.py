@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_harness.live import Say, Shell
+from pytest_harness.live import LiveHost, Say, Shell, Write
 from support.live import DENIED, harness, install, logged, on
 
 drivers = on("claude", "codex", "gemini")
@@ -63,6 +63,8 @@ def test_scout_runs_end_to_end(live_host):
     assert failures(run) == [("scout", "syntax", "gate_failed", None)]
     assert "ROUNDING = 2" in outcome.results[0]
     assert "R08" in outcome.results[1]
+    spans = [span["ok"] for span in attempts(run)[0]["telemetry"]["tool_calls"]]
+    assert spans == ([True] if live_host.name == "codex" else [True, False])
     # Each correction went to the session that had the question.
     assert question in outcome.requests[-1].text
     assert "there is no such file" in outcome.requests[-1].prompts[-1]
@@ -71,8 +73,12 @@ def test_scout_runs_end_to_end(live_host):
 
 @drivers
 def test_plan_build_test_runs_end_to_end(live_host):
+    def misspell(request):
+        [worktree] = live_host.repo.glob(".harness-worktrees/*/")
+        return Write(str(worktree / "greeting.txt"), "helo\n")
+
     script = [MALFORMED, PLAN, report(changed_files=["greeting.txt"])]
-    script += Shell("echo helo > greeting.txt"), report(changed_files=["greeting.txt"]), *BUILD
+    script += misspell, report(changed_files=["greeting.txt"]), *BUILD
     printed, run, _ = build(live_host, script=script)
 
     assert failures(run) == [
@@ -110,6 +116,14 @@ def test_the_worktree_is_under_the_projects_guard(live_host):
 
 
 @drivers
+def test_a_path_with_spaces_and_quotes_is_guarded(live_host, tmp_path):
+    host = LiveHost.create(live_host.name, tmp_path.resolve() / "Zoë's $work (1)", tmp_path)
+    (host.repo / "harness.toml").write_text(POLICY)
+    script = [Shell("mkfifo --version"), Shell("true"), report()]
+    assert "team:no-mkfifo" in chain(host, "scout", "Look.", script=script)[2].results[0]
+
+
+@drivers
 def test_the_projects_own_hook_files_stay_as_they_are(live_host):
     install(live_host, "--shared", policy=POLICY)
     assert live_host.execute("sh", "-c", "git add -A && git commit -qm Guard").status == 0
@@ -130,6 +144,18 @@ def test_a_setting_that_switches_hooks_off_does_not_unguard_a_run(live_host):
     file.write_text((file.read_text() if file.exists() else "{}").replace(old, new, 1))
     _, _, outcome = chain(live_host, "scout", "Look.", script=[Shell("touch x"), report()])
     assert "R08" in outcome.results[0]
+
+
+@on("gemini")
+def test_a_worktree_has_the_trust_of_its_checkout_and_no_more(live_host):
+    del live_host.env["GEMINI_CLI_TRUST_WORKSPACE"]
+    script = [Shell("touch x"), report()]
+    _, run, outcome = chain(live_host, "scout", "Look.", script=script, status=1)
+    assert ("trusted" in run["reason"], outcome.requests) == (True, ())
+
+    trust = {str(live_host.repo): "TRUST_FOLDER"}
+    (live_host.home / ".gemini/trustedFolders.json").write_text(json.dumps(trust))
+    assert "R08" in chain(live_host, "scout", "Look.", script=script)[2].results[0]
 
 
 @on("claude", "codex")
