@@ -61,20 +61,24 @@ def assemble(policy: Policy) -> Assembly:
     for name in policy.hosts:
         if name not in hosts:
             raise policy.error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
-    _check_patterns(policy)
+    if policy != Policy():
+        from .matchable import check_matchable
+
+        check_matchable(policy, ProgramTable(programs))
     if policy.tools:
         hosts = {name: _with_policy_tools(host, policy) for name, host in hosts.items()}
 
+    names = names_of(rules)
     decisions: dict[str, Decision] = {}
     for name, decision in policy.decisions.items():
-        if (id := _rule_id(policy, f"decisions.{name}", name, rules)) in decisions:
+        if (id := _rule_id(policy, f"decisions.{name}", name, names)) in decisions:
             raise policy.error(f"decisions.{name}", f"{id} is set twice; keep one")
         decisions[id] = Decision("allow" if decision == "off" else decision)
     exceptions: dict[str, list[Exemption]] = {}
     for index, exception in enumerate(policy.exceptions):
         key = f"exceptions[{index}]"
         _check_exception(policy, key, exception)
-        exceptions.setdefault(_rule_id(policy, f"{key}.rule", exception.rule, rules), []).append(
+        exceptions.setdefault(_rule_id(policy, f"{key}.rule", exception.rule, names), []).append(
             exception
         )
     return Assembly(
@@ -101,8 +105,7 @@ def names_of(ids: Iterable[str]) -> dict[str, str]:
     return dict(sorted(short.items())) | {id: id for id in ids}
 
 
-def _rule_id(policy: Policy, key: str, name: str, ids: Iterable[str]) -> str:
-    names = names_of(ids)
+def _rule_id(policy: Policy, key: str, name: str, names: Mapping[str, str]) -> str:
     if name not in names:
         raise policy.error(key, f"there is no rule {name!r}; {suggest(name, names)}")
     return names[name]
@@ -134,28 +137,3 @@ def _check_exception(policy: Policy, key: str, exception: Exemption) -> None:
         raise policy.error(f"{key}.command", f"{error}; quote it as in a shell") from None
     if not (exception.path or words):
         raise policy.error(key, "an exception must be narrow; give it a `path` or a `command`")
-
-
-def _check_patterns(policy: Policy) -> None:
-    """Refuse what reads like a pattern but could never match, or would match everything."""
-    lists = {f"protect.{n}": getattr(policy.protect, n) for n in ("secrets", "deny", "ask", "warn")}
-    lists["scratch"] = policy.scratch
-    lists |= {f"rules[{index}].paths": entry.paths for index, entry in enumerate(policy.rules)}
-    for index, exception in enumerate(policy.exceptions):
-        lists[f"exceptions[{index}].path"] = [] if exception.path is None else [exception.path]
-    if not all(map(str.strip, policy.protect.branches)):
-        raise policy.error("protect.branches", "an entry is empty; name a branch")
-    for key, patterns in lists.items():
-        for pattern in patterns:
-            for fault, fix in _PATTERN_FAULTS:
-                if re.search(fault, pattern):
-                    raise policy.error(key, f"{pattern!r} {fix}")
-
-
-_PATTERN_FAULTS = (
-    (r"\A[\s./\\]*\Z", "names no path; name a file or a folder"),
-    (r"\A!", "is a negation; use an entry of [[exceptions]] instead"),
-    (r"(\A|[/\\])\.\.([/\\]|\Z)", "climbs out of its folder; start it with / or ~/ instead"),
-    (r"\{[^{}]*,[^{}]*\}", "has braces, which are not expanded; list each pattern"),
-    (r"\A\$", "has a variable, which is not expanded; start it with / or ~/ instead"),
-)

@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from .effects import Effect, Fetch, PathEffect, follow
 from .paths import below, is_within
-from .patterns import PathPattern, PathSet
+from .patterns import PathPattern, PathSet, folded
 from .words import UNKNOWN
 
 if TYPE_CHECKING:
@@ -132,11 +132,11 @@ class Context:
 
     def match(self, paths: PathSet, path: str, is_folder: bool | None = None) -> str | None:
         """The first pattern of a set that the path fits."""
-        lowered = path.lower()
+        lowered = folded(path)
         for pattern in paths.patterns:
             if pattern.needle in lowered:
                 tail = self._tail(path, pattern, paths.from_policy)
-                names = [name for name in (tail or "").lower().split("/") if name]
+                names = [name for name in folded(tail or "").split("/") if name]
                 if tail is not None and pattern.matches(
                     names, is_folder, files_only=paths.files_only
                 ):

@@ -37,8 +37,11 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{name}: not valid TOML: {error}; correct the syntax there") from None
+    except (ValueError, RecursionError) as error:  # an endless number is a plain ValueError
+        from .slips import slip_in
+
+        fix = slip_in(text, error) or "correct the syntax there"
+        raise ConfigError(f"{name}: not valid TOML: {error}; {fix}") from None
 
 
 def structure(data: object, cls: type[T], name: str) -> T:
@@ -137,4 +140,6 @@ def _choice(value: object, cls: Any) -> object:
     for spelling, choice in choices.items():
         if type(value) is type(spelling) and value == spelling:
             return choice
+    if isinstance(value, str) and value in map(str, choices):
+        raise ValueError(f"{value!r} is not allowed; write it without quotes")
     raise ValueError(f"{value!r:.60} is not allowed; {suggest(value, map(str, choices))}")

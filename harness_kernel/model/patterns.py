@@ -7,6 +7,15 @@ from fnmatch import fnmatchcase
 _WILDCARDS = re.compile(r"\[[^]]*\]|[*?/]")
 
 
+def folded(text: str) -> str:
+    """One spelling for a name in any letter case, and with its accents composed or apart."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", text.lower())
+
+
 class PathPattern:
     """A pattern that matches a path and all that is below it.
 
@@ -18,7 +27,7 @@ class PathPattern:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        text = text.lower().replace("\\", "/")
+        text = folded(text).replace("\\", "/")
         if text[1:3] == ":/":
             text = f"/{text}"
         elif self.text.startswith("\\\\"):
@@ -32,7 +41,7 @@ class PathPattern:
         self.needle: str = max(_WILDCARDS.split("/".join(names)), key=len)
 
     def matches(self, names: Sequence[str], is_folder: bool | None, *, files_only: bool) -> bool:
-        """Match the lower-case names of a path, taken from where the pattern is anchored."""
+        """Match the folded names of a path, taken from where the pattern is anchored."""
         ends = {0}
         for part in self._names:
             if part == "**":
@@ -68,5 +77,5 @@ class PathSet:
 
     def may_match(self, text: str) -> bool:
         """False for most paths, at a small part of the cost of matching them."""
-        text = text.lower()
+        text = folded(text)
         return any(map(text.__contains__, self._needles))

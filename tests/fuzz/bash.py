@@ -6,7 +6,18 @@ instrument("model", "shell", "effects", "rules", "guard")
 
 GUARDS = guards()
 WORDS = [
-    *("if ", "; then ", "; else ", "; fi", "for x in ", "while ", "; do ", "; done", "case ", " in "),
+    *(
+        "if ",
+        "; then ",
+        "; else ",
+        "; fi",
+        "for x in ",
+        "while ",
+        "; do ",
+        "; done",
+        "case ",
+        " in ",
+    ),
     *(" esac", "f() { ", "; }", "<<E\n", "<<-'E'\n", "\nE\n", "\\\n", "bash -c ", "python3 -c "),
     *("node -e ", "cmd /c ", "pwsh -c ", "find . -exec ", "printf -v x ", "declare -a ", "set -- "),
     *r"""$( ) $(( )) ${ } ${x:- ${x// ${x: ${#x} ${!x} ${x[@]} "$@" $1 $' \x \u \U \0 ` <( >( <<< >&

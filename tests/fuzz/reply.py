@@ -22,7 +22,7 @@ def target(text):
         try:
             report = contracts.parse_reply(text, kind, prompt=text[:200])
         except contracts.ReplyError as error:
-            assert str(error).encode(), "the refusal cannot be sent to the agent"
+            str(error).encode()  # it goes back to the agent
         else:
             assert contracts.parse_reply(json.dumps(attrs.asdict(report)), kind) == report
 

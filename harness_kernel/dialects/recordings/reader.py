@@ -51,7 +51,7 @@ class _Reader:
         self.first: Record | None = None
 
     def read(self, record: Record) -> Iterator[Recorded | Skipped]:
-        self.session.line, value, problem = record
+        self.session.line, value, problem, _ = record
         if not self.is_trace and _is_step(value):
             self.is_trace = True
             if self.first:  # then that should have been a step too
@@ -69,9 +69,10 @@ class _Reader:
         yield from self.steps(findings)
 
     def _step(self, record: Record) -> Step:
-        line, value, problem = record
+        line, value, problem, fix = record
         if problem:
-            raise ConfigError(f"{self.name}:{line}: {problem}; write one object on each line")
+            fix = fix or "write one object on each line"
+            raise ConfigError(f"{self.name}:{line}: {problem}; {fix}")
         step = step_of(value, self.name, line)
         return step if step.host or not self.host else evolve(step, host=self.host)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from ...model.errors import ConfigError
+from ...model.slips import slip_in
 
 #: Parsing takes several times a record's size, so this is what bounds the memory.
 MAX_RECORD_BYTES = 4 << 20
@@ -20,6 +21,7 @@ class Record(NamedTuple):
     value: object = None
     #: Why it could not be read.
     problem: str | None = None
+    fix: str | None = None
 
 
 class Skipped(NamedTuple):
@@ -31,9 +33,9 @@ class Skipped(NamedTuple):
 
 def records(file: IO[bytes], name: str) -> Iterator[Record]:
     number, is_first = 0, True
-    while line := file.readline(MAX_RECORD_BYTES):
+    while line := file.readline(MAX_RECORD_BYTES + 1):
         number += 1
-        if len(line) == MAX_RECORD_BYTES:
+        if len(line) > MAX_RECORD_BYTES and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = file.readline(1 << 20)
             yield Record(number, problem=_TOO_LONG)
@@ -48,9 +50,10 @@ def records(file: IO[bytes], name: str) -> Iterator[Record]:
         try:
             yield Record(number, json.loads(line.removeprefix(b"data:").decode()))
         except UnicodeDecodeError:
-            yield Record(number, problem="a line that is not UTF-8")
-        except (ValueError, RecursionError):
-            yield Record(number, problem="a line that is not JSON")
+            yield Record(number, problem="a line that is not UTF-8", fix="save it as UTF-8")
+        except (ValueError, RecursionError) as error:
+            fix = slip_in(getattr(error, "doc", ""), error)
+            yield Record(number, problem="a line that is not JSON", fix=fix)
 
 
 def _documents(content: bytes, name: str, line: int) -> Iterator[Record]:

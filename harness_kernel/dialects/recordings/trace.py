@@ -11,6 +11,7 @@ from attrs import evolve, field, frozen
 from ...model.context import Role
 from ...model.documents import read_text, structure
 from ...model.errors import ConfigError
+from ...model.slips import slip_in
 
 SUFFIX = ".harness.jsonl"
 _SHIPPED = Path(__file__).with_name("traces")
@@ -51,9 +52,8 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[Step]:
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:
                 problem = getattr(error, "msg", "nested too deeply")
-                raise ConfigError(
-                    f"{path}:{number}: not valid JSON ({problem}); write one object on each line"
-                ) from None
+                fix = slip_in(line, error) or "write one object on each line"
+                raise ConfigError(f"{path}:{number}: not valid JSON ({problem}); {fix}") from None
             yield step_of(record, str(path), number)
 
 

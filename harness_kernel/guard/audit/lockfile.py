@@ -15,6 +15,7 @@ import attrs
 
 from ... import __version__
 from ...model.errors import ConfigError
+from ...model.slips import slip_in
 
 T = TypeVar("T")
 
@@ -117,10 +118,10 @@ def loads(text: str, cls: type[T], name: str) -> T:
         )
     try:
         data = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         line = place[1] if place else line_at(text, len(text.rstrip()))
-        problem = str(error).partition(" (at ")[0]
+        problem = "; ".join(filter(None, (str(error).partition(" (at ")[0], slip_in(text, error))))
         raise ConfigError(f"{name}:{line}: not valid TOML: {problem}\n{_REMEDY}") from None
     lock, problems = _convert(data, cls)
     if lock is None:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from string import ascii_lowercase, digits, punctuation
 
-from ...model.patterns import PathPattern
+from ...model.patterns import PathPattern, folded
 
 _CLASS = re.compile(r"\[!?\]?[^]/]*\]")
 #: No pattern holds this character, so only a wildcard matches it.
@@ -39,7 +39,7 @@ def covers_path(wide: str, narrow: str) -> bool:
     if wide == narrow or "[" in wide:
         return wide == narrow
     outer, inner = _compiled(wide), _compiled(narrow)
-    text = narrow.lower().replace("\\", "/")
+    text = folded(narrow).replace("\\", "/")
     if (outer.in_home, outer.absolute) != (inner.in_home, inner.absolute):
         return False
     if outer.needle not in text:

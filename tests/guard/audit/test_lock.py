@@ -16,9 +16,9 @@ from support.generated import assert_current
 FORMAT_1 = ROOT / "tests/data/format-1.lock"
 POLICY = r"""
 hosts = ["codex", "claude"]
-protect.deny = ["b", "a", "it's \"é\"\t\u007f😀", 'db\old']
+protect.deny = ["b", "a", "it's \"é\"😀", 'db\old']
 exceptions = [
-  { rule = "R09", path = "x", reason = "Two\nlines." },
+  { rule = "R09", path = "x", reason = "Two\nlines: it's \"é\"\t\u007f😀" },
   { rule = "R03", path = "y", reason = "z" },
 ]
 tools."a.b".kind = "orch"
