@@ -12,11 +12,15 @@ from typing import Literal, NamedTuple
 
 class About(NamedTuple):
     title: str
-    wire: str
-    after_denial: str
     #: What the row's facts have not been checked against, and what they have.
     unverified: str
     observed: str = ""
+    wire: str = ""
+    after_denial: str = ""
+    #: What else prose calls it, separated by `, `.
+    aliases: str = ""
+    #: How a skill's contract is brought into a session, where that has been seen.
+    bootstrap: str = ""
     #: What it uses when told nothing else. Empty where that is not known.
     model: str = ""
     effort: str = ""

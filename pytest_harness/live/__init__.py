@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -42,7 +43,12 @@ def live_host(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathF
     from . import enclosure, recipes
     from .host import LiveHost
 
-    if obstacle := recipes.named(request.param).obstacle() or enclosure.obstacle():
+    obstacle = recipes.named(request.param).obstacle() or enclosure.obstacle()
+    if os.environ.get("HARNESS_REQUIRE_LIVE", "") not in ("", "0"):
+        # The overlay too, since a test that needs it would skip only halfway through.
+        if obstacle := obstacle or enclosure.obstacle(overlay=True):
+            pytest.fail(f"HARNESS_REQUIRE_LIVE is set, but {obstacle}", pytrace=False)
+    elif obstacle:
         pytest.skip(obstacle)
     folder = tmp_path_factory.mktemp(request.param).resolve()
     return LiveHost.create(request.param, folder, cache=tmp_path_factory.getbasetemp() / "unpacked")

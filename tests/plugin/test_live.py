@@ -29,6 +29,7 @@ def test_it(live_host):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_TEST_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("HARNESS_REQUIRE_LIVE", raising=False)
     return tmp_path / "cache"
 
 
@@ -79,6 +80,21 @@ def test_without_namespaces_tests_skip_and_say_why(pytester, cache, monkeypatch)
     result = pytester.runpytest_subprocess("-rs", "--harness-live")
     result.assert_outcomes(skipped=1)
     result.stdout.fnmatch_lines(["*network namespace: Operation not permitted"])
+
+
+@pytest.mark.parametrize("lacking", ["not installed", "no namespace", "no overlay"])
+def test_where_live_tests_are_required_they_fail_instead(pytester, cache, monkeypatch, lacking):
+    def obstacle(*, overlay=False):
+        return lacking if overlay or lacking == "no namespace" else None
+
+    if lacking != "not installed":
+        monkeypatch.setattr(recipes.Recipe, "obstacle", lambda self: None)
+    monkeypatch.setattr(enclosure, "obstacle", obstacle)
+    monkeypatch.setenv("HARNESS_REQUIRE_LIVE", "1")
+    pytester.makepyfile(ONE_TEST)
+    result = pytester.runpytest("--harness-live")
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines([f"HARNESS_REQUIRE_LIVE is set, but *{lacking}*"])
 
 
 def test_a_command_has_a_network_of_its_own_with_no_route_out(place):
