@@ -1,6 +1,5 @@
 """The `harness` command. Exit 0 is clean, 1 is findings, and 2 is a usage or config error."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -35,6 +34,10 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if argv[:1] == ["hook"]:
+        import_module(f"{__name__}.hook").run_if_plain(*argv[1:])
+    import argparse
+
     parser = argparse.ArgumentParser(
         prog="harness", description="Guardrails for coding agents.", allow_abbrev=False
     )

@@ -1,23 +1,39 @@
 """`harness hook`. Hosts run a call whose hook crashes, hangs or prints junk, so it does none."""
 
-import argparse
+from __future__ import annotations
+
 import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    import argparse
 
 #: The least patient host waits for 5.
 DEADLINE_SECONDS = 3
+_EVENTS = ("pre-tool", "post-tool")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("event", choices=("pre-tool", "post-tool"))
+    parser.add_argument("event", choices=_EVENTS)
     parser.add_argument("--host", help="the host expected; the payload decides")
     parser.add_argument("--root", metavar="DIR", help="the project, wherever the agent is by now")
 
 
 def run(options: argparse.Namespace) -> NoReturn:
+    _answer(options.event, options.host, options.root)
+
+
+def run_if_plain(event: str = "", *words: str) -> None:
+    """Answer for arguments as `harness gen` writes them: argparse would add a twentieth."""
+    options = dict(zip(words[::2], words[1::2], strict=False))
+    if event in _EVENTS and len(words) == 2 * len(options.keys() & {"--host", "--root"}):
+        _answer(event, options.get("--host"), options.get("--root"))
+
+
+def _answer(event: str, host: str | None, root: str | None) -> NoReturn:
     # Nothing but the reply may reach the host, whichever way a plugin writes.
     out, err, nowhere = os.dup(1), os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
@@ -30,7 +46,7 @@ def run(options: argparse.Namespace) -> NoReturn:
         os._exit(status)  # a plugin's threads and exit handlers get no say
 
     def refuse(problem: str) -> NoReturn:
-        if options.event == "post-tool":
+        if event == "post-tool":
             finish("", "", 0)
         finish("", f"harness-kernel: The call is refused: {problem}. Tell the human.\n", 2)
 
@@ -38,9 +54,9 @@ def run(options: argparse.Namespace) -> NoReturn:
     try:
         from ..hosts import hook
 
-        answer = hook.pre_tool if options.event == "pre-tool" else hook.post_tool
+        answer = hook.pre_tool if event == "pre-tool" else hook.post_tool
         payload = sys.stdin.buffer.read(hook.MAX_PAYLOAD_BYTES + 1)
-        reply = answer(payload, host=options.host, root=options.root, environ=os.environ)
+        reply = answer(payload, host=host, root=root, environ=os.environ)
     except BaseException as error:
         refuse(f"the guard failed ({type(error).__name__}: {error})")
     finish(*reply)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 NO_INPUT = Stream("")
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Sink:
     """Collects what commands print."""
 
@@ -60,7 +60,7 @@ class Frame(NamedTuple):
         return self._replace(conditions=self.conditions + 1)
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Invocation:
     """One command after expansion, at the moment that it starts."""
 

@@ -74,7 +74,7 @@ class Ledger:
         return self._workspace.worktrees(root)
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Recorder:
     """Records the effects of one command or file tool, from the words that name their targets."""
 

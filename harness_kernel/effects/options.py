@@ -37,7 +37,7 @@ class Roles(NamedTuple):
     ends_options: int | None
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Arguments:
     """A command's arguments, sorted by what they are for."""
 

@@ -22,7 +22,7 @@ from ..rules import BUILT_IN
 _SHORT_ID = re.compile(r"[A-Z]\d\d(?=:)")
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Assembly:
     """All that a guard needs besides its workspace."""
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from attrs import field, frozen
+from attrs import frozen
 
 from .effects import Effect, Fetch, PathEffect, follow
 from .paths import below, is_within
@@ -33,7 +33,7 @@ SCRATCH = (
 )
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Project:
     """All that stays the same from one call to the next."""
 
@@ -66,11 +66,11 @@ class Project:
         return {name: PathSet(patterns, from_policy=True) for name, patterns in lists.items()}
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Context:
     """The circumstances of one call."""
 
-    project: Project = field(repr=False)
+    project: Project
     cwd: str
     role: Role | None
     unattended: bool

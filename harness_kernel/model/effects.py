@@ -13,7 +13,7 @@ from .words import Span, Stream, Word, readable
 Output = Literal["agent", "pipe", "capture", "file", "nowhere"]
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Effect:
     """One thing that a call would do."""
 
@@ -22,14 +22,20 @@ class Effect:
     #: The words of the command text that cause it.
     span: Span | None = None
     #: The effects whose data this one passes on: prints, stores, sends or runs.
-    sources: tuple[Effect, ...] = field(default=(), eq=False, repr=False)
+    sources: tuple[Effect, ...] = field(default=(), eq=False)
+
+    def __str__(self) -> str:
+        return type(self).__name__.lower()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self}>"
 
     def upstream(self, *, through_files: bool = True) -> Iterator[Effect]:
         """Every effect whose data reaches this one, directly or not."""
         return follow(self, lambda e: e.sources if through_files or type(e) is not Write else ())
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Run(Effect):
     """A program runs. A wrapper such as `env` and the command that it wraps are one each."""
 
@@ -62,7 +68,7 @@ class Run(Effect):
         return readable(f"run {' '.join((self.program, *words))} in {self.cwd}")
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class PathEffect(Effect):
     """Something happens to a path."""
 
@@ -84,7 +90,7 @@ class PathEffect(Effect):
         return readable(f"{verb} {self.path}{' recursively' if self.recursive else ''}")
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Read(PathEffect):
     """A path's content is read."""
 
@@ -92,7 +98,7 @@ class Read(PathEffect):
     shown: bool = False
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Write(PathEffect):
     """A path is created, or its content or its permissions change."""
 
@@ -100,7 +106,7 @@ class Write(PathEffect):
     permissions: bool = False
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Delete(PathEffect):
     """A path goes away."""
 
@@ -108,7 +114,7 @@ class Delete(PathEffect):
     moved: bool = False
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Stage(PathEffect):
     """A path is added to git's index."""
 
@@ -116,7 +122,7 @@ class Stage(PathEffect):
     forced: bool = False
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Fetch(Effect):
     """The network is used. `sources` is what is sent; a raw socket has a `tcp://` URL."""
 
@@ -133,7 +139,7 @@ class Fetch(Effect):
 Obscurity = Literal["program", "shell text", "code", "script", "syntax"]
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Opaque(Effect):
     """Something unknowable runs. `sources` is where its text comes from."""
 

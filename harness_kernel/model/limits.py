@@ -14,7 +14,7 @@ MAX_CHARACTERS = 8 * MAX_COMMAND_BYTES
 MAX_STEPS = 10 * MAX_WORDS
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Budget:
     """What one call has used so far. `with budget:` enters one level of nesting."""
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import regex
-
 from ..model.limits import Budget
 from ..model.words import Span
 from .heredocs import read_body
-from .scanner import Scanner
+from .scanner import Scanner, compiled
 from .syntax import (
     Assignment,
     Case,
@@ -30,14 +28,14 @@ from .syntax import (
     While,
 )
 
-_KEYWORD = regex.compile(r"(?:[a-z]{2,8}+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n|&;()<>]|\Z))")
-_TIME_OPTIONS = regex.compile(r"(?:[ \t]++(?:-p|--)(?![^ \t\n]))*+")
-_REDIRECT = regex.compile(r"(\d++|\{\w++\})?(<<<|<<-|<<|<>|<&|>>|>&|>\||&>>|&>|[<>](?!\())")
-_ASSIGNEE = regex.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?=\+?=|\[[^\n]{0,400}?\]\+?=)")
-_EMPTY_PARENTHESES = regex.compile(r"\([ \t]*+\)")
-_COPROC_NAME = regex.compile(r"\w++[ \t]++(?=[{(]|(?:while|until|for|if|case|select|\[\[)\s)")
-_CASE_END = regex.compile(r";;&|;;|;&")
-_TEST_OPERATOR = regex.compile(r"&&|\|\||[()]|[<>](?!\()")
+_KEYWORD = r"(?:[a-z]{2,8}+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n|&;()<>]|\Z))"
+_TIME_OPTIONS = r"(?:[ \t]++(?:-p|--)(?![^ \t\n]))*+"
+_REDIRECT = r"(\d++|\{\w++\})?(<<<|<<-|<<|<>|<&|>>|>&|>\||&>>|&>|[<>](?!\())"
+_ASSIGNEE = r"([A-Za-z_][A-Za-z0-9_]*+)(?=\+?=|\[[^\n]{0,400}?\]\+?=)"
+_EMPTY_PARENTHESES = r"\([ \t]*+\)"
+_COPROC_NAME = r"\w++[ \t]++(?=[{(]|(?:while|until|for|if|case|select|\[\[)\s)"
+_CASE_END = r";;&|;;|;&"
+_TEST_OPERATOR = r"&&|\|\||[()]|[<>](?!\()"
 
 _CLOSING_KEYWORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _TAKE_ASSIGNMENTS = frozenset(
@@ -76,7 +74,7 @@ class Parser(Scanner):
         return script
 
     def _keyword(self) -> str:
-        match = _KEYWORD.match(self.text, self.position)
+        match = compiled(_KEYWORD).match(self.text, self.position)
         return match[0] if match else ""
 
     def _take_keyword(self, keyword: str) -> bool:

@@ -3,17 +3,17 @@
 import regex
 
 from .escapes import unescape
-from .scanner import Scanner
+from .scanner import Scanner, compiled
 from .syntax import Text, Token
 
-_QUOTING = regex.compile(r"""(?s)\$'((?:[^'\\]|\\.)*)'|'([^']*)'|\$?"((?:[^"\\]|\\.)*)"|\\(.)""")
-_QUOTED_ESCAPE = regex.compile(r"""\\([\\"$`])""")
+_QUOTING = r"""(?s)\$'((?:[^'\\]|\\.)*)'|'([^']*)'|\$?"((?:[^"\\]|\\.)*)"|\\(.)"""
+_QUOTED_ESCAPE = r"""\\([\\"$`])"""
 
 
 def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitution: bool) -> Token:
     """Read up to and past the line that holds the marker, which is given as it was typed."""
     marker = marker.replace("\\\n", "")
-    delimiter = _QUOTING.sub(_unquoted, marker)
+    delimiter = compiled(_QUOTING).sub(_unquoted, marker)
     expands = delimiter == marker
     text, start = scanner.text, scanner.position
     lines = []
@@ -51,4 +51,4 @@ def _next_line(scanner: Scanner, *, join_continued: bool) -> str:
 
 def _unquoted(match: regex.Match[str]) -> str:
     ansi_c, single, double, escaped = match.groups("")
-    return unescape(ansi_c) + single + _QUOTED_ESCAPE.sub(r"\1", double) + escaped
+    return unescape(ansi_c) + single + compiled(_QUOTED_ESCAPE).sub(r"\1", double) + escaped

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cache
 from typing import Literal, Self
 
 import regex
@@ -12,25 +13,29 @@ from ..model.words import Span
 from .escapes import unescape
 from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Token
 
-_BLANKS = regex.compile(r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?")
-_CONTINUATIONS = regex.compile(r"(?:\\\n)*+")
+_BLANKS = r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?"
+_CONTINUATIONS = r"(?:\\\n)*+"
 #: Most words are bare, or one quoted string, with nothing in them to expand.
-_PLAIN_WORD = regex.compile(
-    r"""(?|([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
-)
-_UNQUOTED = regex.compile(r"""[^ \t\n|&;()<>\\'"`$]++""")
-_IN_QUOTES = regex.compile(r"""[^\\"`$]++""")
-_IN_BRACKETS = regex.compile(r"""[^\\'"`$()\[\]}<>]++""")
-_EXPANDS = regex.compile(r"[*?\[{~(]")
-_ANSI_C = regex.compile(r"(?s)'((?:[^'\\]++|\\.)*+)'")
-_BACKTICKS = regex.compile(r"(?s)`((?:[^`\\]++|\\.)*+)`")
-_BACKTICK_ESCAPE = regex.compile(r"""\\([\\`$"])""")
-_NAME = regex.compile(r"[A-Za-z_](?:[A-Za-z0-9_]++|\\\n(?=[A-Za-z0-9_]))*+|[0-9@*#?$!-]")
-_BRACED_NAME = regex.compile(r"([#!](?=[\w@*#?$!]))?([A-Za-z0-9_]++|[@*#?!-]|\$(?![({]))?")
-_OPERATOR = regex.compile(r":?[-=+?]|\#\#?|%%?|/[/#%]?|\^\^?|,,?|[:@*]|")
+_PLAIN_WORD = r"""(?|([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
+_UNQUOTED = r"""[^ \t\n|&;()<>\\'"`$]++"""
+_IN_QUOTES = r"""[^\\"`$]++"""
+_IN_BRACKETS = r"""[^\\'"`$()\[\]}<>]++"""
+_EXPANDS = r"[*?\[{~(]"
+_ANSI_C = r"(?s)'((?:[^'\\]++|\\.)*+)'"
+_BACKTICKS = r"(?s)`((?:[^`\\]++|\\.)*+)`"
+_BACKTICK_ESCAPE = r"""\\([\\`$"])"""
+_NAME = r"[A-Za-z_](?:[A-Za-z0-9_]++|\\\n(?=[A-Za-z0-9_]))*+|[0-9@*#?$!-]"
+_BRACED_NAME = r"([#!](?=[\w@*#?$!]))?([A-Za-z0-9_]++|[@*#?!-]|\$(?![({]))?"
+_OPERATOR = r":?[-=+?]|\#\#?|%%?|/[/#%]?|\^\^?|,,?|[:@*]|"
 
 _WORD_ENDS = frozenset(" \t\n|&;()<>")
 _OPENERS = {")": "(", "]": "[", "}": None}
+
+
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """On first use: most commands need few of the patterns, and the hook would pay for all."""
+    return regex.compile(pattern)
 
 
 class Scanner(ABC):
@@ -82,8 +87,8 @@ class Scanner(ABC):
             self.position += len(expected)
         return found
 
-    def scan(self, pattern: regex.Pattern[str]) -> regex.Match[str] | None:
-        if match := pattern.match(self.text, self.position):
+    def scan(self, pattern: str) -> regex.Match[str] | None:
+        if match := compiled(pattern).match(self.text, self.position):
             self.position = match.end()
         return match
 
@@ -101,7 +106,7 @@ class Scanner(ABC):
     def word(self, *, pattern: bool = False) -> Token | None:
         """The word at the cursor. In a `pattern` after `=~`, brackets and bars belong to it."""
         start = self.position
-        if not pattern and (plain := _PLAIN_WORD.match(self.text, start)):
+        if not pattern and (plain := compiled(_PLAIN_WORD).match(self.text, start)):
             text, self.position = plain[1], plain.end()
             token = Token((Text(text, self.text[start] in "'\""),), self.span(start), text)
         else:
@@ -117,7 +122,7 @@ class Scanner(ABC):
         texts = [
             part.text
             for part in parts
-            if type(part) is Text and (part.quoted or not _EXPANDS.search(part.text))
+            if type(part) is Text and (part.quoted or not compiled(_EXPANDS).search(part.text))
         ]
         literal = "".join(texts) if len(texts) == len(parts) else None
         return Token(tuple(parts), self.span(start), literal)
@@ -280,7 +285,7 @@ class Scanner(ABC):
         else:
             body = self.text[start + 1 :]
             self.fail("a backtick is not closed")
-        text = _BACKTICK_ESCAPE.sub(lambda m: m[m[1] != '"' or in_double_quotes], body)
+        text = compiled(_BACKTICK_ESCAPE).sub(lambda m: m[m[1] != '"' or in_double_quotes], body)
         with self.budget:
             return Substitution(self.inner(text, start + 1, start + 1 + len(body)).script(), quoted)
 

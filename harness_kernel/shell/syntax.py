@@ -1,21 +1,25 @@
-"""The syntax tree of a bash command."""
+"""The syntax tree of a bash command.
+
+Nodes are told apart by identity, and only `Redirect` ever changes. They are not frozen and have no
+`repr`, because that halves the time both to define and to build them.
+"""
 
 from __future__ import annotations
 
 from typing import Literal
 
-from attrs import define, frozen
+from attrs import define
 
 from ..model.words import Span
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Text:
     text: str
     quoted: bool
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Parameter:
     """`$name`, or `${<prefix><name>[<subscript>]<operator><operand>}`."""
 
@@ -27,7 +31,7 @@ class Parameter:
     operand: Token | None = None
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Substitution:
     """`$(...)` or backticks, `<(...)` or `>(...)`."""
 
@@ -36,7 +40,7 @@ class Substitution:
     kind: Literal["$", "<", ">"] = "$"
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Arithmetic:
     expression: Token
 
@@ -44,7 +48,7 @@ class Arithmetic:
 Part = Text | Parameter | Substitution | Arithmetic
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Token:
     """A word before expansion. `literal` is its value, if no expansion can change it."""
 
@@ -53,7 +57,7 @@ class Token:
     literal: str | None = None
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Assignment:
     name: str
     subscript: Token | None
@@ -63,16 +67,16 @@ class Assignment:
     span: Span
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Redirect:
-    """Not frozen, because a heredoc's body is read only once its line has ended."""
+    """A heredoc's `target` is replaced by its body once its line has ended."""
 
     descriptor: str
     operator: str
     target: Token
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Simple:
     assignments: tuple[Assignment, ...]
     #: `export` and its kin take assignments as arguments.
@@ -80,7 +84,7 @@ class Simple:
     redirects: tuple[Redirect, ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Script:
     """Commands in sequence. After a syntax error, they are what was read before it."""
 
@@ -88,19 +92,19 @@ class Script:
     error: tuple[str, Span] | None = None
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Pipeline:
     commands: tuple[Command, ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Chain:
     """Commands, each with the `&&` or `||` before it. The first has `&&`."""
 
     links: tuple[tuple[str, Command], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Subshell:
     """`( ... )`, or a command that runs in the background."""
 
@@ -108,14 +112,14 @@ class Subshell:
     background: bool = False
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class If:
     #: Conditions, each with its body.
     branches: tuple[tuple[Script, Script], ...]
     otherwise: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class While:
     """`while`, `until` or `for ((...))`."""
 
@@ -123,7 +127,7 @@ class While:
     body: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class For:
     """`for` or `select`."""
 
@@ -132,7 +136,7 @@ class For:
     body: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Case:
     #: The subject and every pattern.
     words: tuple[Token, ...]
@@ -140,20 +144,20 @@ class Case:
     arms: tuple[tuple[Script, bool], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Function:
     name: str
     body: Command
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Test:
     """`[[ ... ]]` or `(( ... ))`: words that are expanded, but not run."""
 
     words: tuple[Token, ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Redirected:
     command: Command
     redirects: tuple[Redirect, ...]
