@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -48,18 +49,26 @@ def _answer(event: str, host: str | None, root: str | None) -> NoReturn:
     def refuse(problem: str) -> NoReturn:
         if event == "post-tool":
             finish("", "", 0)
-        finish("", f"harness-kernel: The call is refused: {problem}. Tell the human.\n", 2)
+        finish(*denial(problem))
 
+    denial: Callable[[str], tuple[str, str, int]] = _plain_denial
     _set_deadline(lambda: refuse(f"the guard took more than {DEADLINE_SECONDS} seconds"))
     try:
-        from ..hosts import hook
+        from ..dialects.table import protocols
+        from ..hosts import hook, replies
 
+        # One host drops stderr, so the cause goes into its own reply too, once that is known.
+        denial = partial(replies.last_resort, host=protocols().get(host or ""))
         answer = hook.pre_tool if event == "pre-tool" else hook.post_tool
         payload = sys.stdin.buffer.read(hook.MAX_PAYLOAD_BYTES + 1)
         reply = answer(payload, host=host, root=root, environ=os.environ)
     except BaseException as error:
         refuse(f"the guard failed ({type(error).__name__}: {error})")
     finish(*reply)
+
+
+def _plain_denial(problem: str) -> tuple[str, str, int]:
+    return "", f"harness-kernel: The call is refused: {problem}. Tell the human.\n", 2
 
 
 def _set_deadline(expire: Callable[[], None]) -> None:

@@ -208,6 +208,8 @@ def _note(arguments: Arguments, option: Option, values: list[Word], pending: lis
 
 def _assign_roles(arguments: Arguments) -> None:
     program, operands, roles = arguments.program, arguments.operands, arguments.roles
+    if not (program.does or program.when):
+        return
     modes = [does for option, does in program.when.items() if option in arguments.options]
     slots, repeating, of_options, _ = roles_of(modes[0] if modes else program.does)
     for name, role in of_options.items():

@@ -29,7 +29,7 @@ def record_call(
     """Record all that the call would do. Raises `MalformedError` or `OversizeError`."""
     if isinstance(call.args, str) and (tool.patch or tool.kind == "code"):
         call = ToolCall(call.tool, {(tool.patch or "code").partition("|")[0]: call.args})
-    if not isinstance(call.args, dict | Mapping):
+    if not isinstance(call.args, (dict, Mapping)):
         raise MalformedError(f"the arguments of {call.tool} must be an object")
     recorder = Recorder(ledger, cwd, by_tool=True)
     if tool.folder:

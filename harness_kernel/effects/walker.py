@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from attrs import evolve
@@ -26,10 +27,15 @@ _RELIABLE = (*_CHANGE_FOLDER, "mkdir", "export", None)
 
 def first_state(recorder: Recorder) -> State:
     ledger = recorder.ledger
-    known = {"HOME": ledger.home, "PWD": recorder.cwd, "TMPDIR": ledger.temp}
-    if ledger.windows:
-        known |= environment(ledger.home, ledger.temp)
-    return State(recorder.cwd, {name: (Word(value),) for name, value in known.items()})
+    return _first_state(recorder.cwd, ledger.home, ledger.temp, ledger.windows)
+
+
+@lru_cache(maxsize=16)
+def _first_state(cwd: str, home: str, temp: str, windows: bool) -> State:
+    known = {"HOME": home, "PWD": cwd, "TMPDIR": temp}
+    if windows:
+        known |= environment(home, temp)
+    return State(cwd, {name: (Word(value),) for name, value in known.items()})
 
 
 def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:

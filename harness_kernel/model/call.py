@@ -30,6 +30,6 @@ def values_at(document: object, keys: str) -> Iterator[tuple[Any, str]]:
             if isinstance(value, list) and name == "0":
                 value = value[0] if value else None
             else:
-                value = value.get(name) if isinstance(value, dict | Mapping) else None
+                value = value.get(name) if isinstance(value, (dict, Mapping)) else None
         if value is not None:
             yield value, key

@@ -55,6 +55,7 @@ class Parser(Scanner):
         #: Heredocs that wait for the end of the line, by the position of their marker.
         self._heredocs: dict[int, tuple[Redirect, str]] = {}
         self._open_substitutions = 0
+        self._last_keyword = -1, ""
 
     def script(self) -> Script:
         commands = self._commands()
@@ -74,8 +75,10 @@ class Parser(Scanner):
         return script
 
     def _keyword(self) -> str:
-        match = compiled(_KEYWORD).match(self.text, self.position)
-        return match[0] if match else ""
+        if self._last_keyword[0] != self.position:  # each level of the grammar asks in turn
+            match = compiled(_KEYWORD).match(self.text, self.position)
+            self._last_keyword = self.position, match[0] if match else ""
+        return self._last_keyword[1]
 
     def _take_keyword(self, keyword: str) -> bool:
         self.skip_blanks()

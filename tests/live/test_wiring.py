@@ -82,8 +82,7 @@ def test_a_guard_that_hangs_blocks(live_host):
     (live_host.repo / "harness.toml").write_text('plugins = ["slow.py"]\n')
     [result] = live_host.run(Shell("touch made.txt")).results
     assert not (live_host.repo / "made.txt").exists()
-    # Copilot does not pass on a hook's stderr.
-    assert ("exited with code 2" if live_host.name == "copilot" else "3 seconds") in result
+    assert "3 seconds" in result
 
 
 @on("copilot")
