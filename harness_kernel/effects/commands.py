@@ -24,10 +24,12 @@ def run_simple(walker: Walker, node: syntax.Simple, state: State, frame: Frame) 
     expander = Expander(walker, state, frame)
     words: list[Word] = []
     for token in node.words:
-        if isinstance(token, syntax.Token):
+        if not isinstance(token, syntax.Token):
+            words.append(builtins.Declaration.of(token, expander.value(token)))
+        elif token.literal is None:
             words += expander.words(token)
         else:
-            words.append(builtins.Declaration.of(token, expander.value(token)))
+            words.append(expander.text(token))
     argv = tuple(words)
 
     redirection = None

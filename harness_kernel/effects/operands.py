@@ -90,8 +90,8 @@ def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None
                 recorder.delete(word, recursive=recursive or role == "purge" or _found(word))
             elif role in ("target", "mirror") and not is_remote(word, arguments):
                 _fill_target(recorder, arguments, word, output, mirror=role == "mirror")
-    if _transfer(arguments) == "move":
-        for word in roles.get("source", ()):
+    if "source" in roles and _transfer(arguments) == "move":
+        for word in roles["source"]:
             if not is_remote(word, arguments):
                 whole = word.wholesale or recorder.resolve(word)[1] != "file"
                 recorder.delete(word, recursive=whole, moved=True)

@@ -210,12 +210,14 @@ def _assign_roles(arguments: Arguments) -> None:
     program, operands, roles = arguments.program, arguments.operands, arguments.roles
     if not (program.does or program.when):
         return
-    modes = [does for option, does in program.when.items() if option in arguments.options]
-    slots, repeating, of_options, _ = roles_of(modes[0] if modes else program.does)
+    mode = next(filter(arguments.options.__contains__, program.when), "")
+    slots, repeating, of_options, _ = roles_of(program.when.get(mode, program.does))
     for name, role in of_options.items():
         if values := arguments.options.get(name):
             roles.setdefault(role, []).extend(values)
-    needed = [index for index, role in enumerate(slots) if _REPLACED_BY.get(role) not in roles]
+    needed: Sequence[int] = range(len(slots))
+    if roles:
+        needed = [index for index in needed if _REPLACED_BY.get(slots[index]) not in roles]
     # The repeating role takes what the others leave, and at least one operand.
     start, spare = 0, max(len(operands) - len(needed), 0)
     for index in needed:

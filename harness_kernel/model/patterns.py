@@ -77,5 +77,4 @@ class PathSet:
 
     def may_match(self, text: str) -> bool:
         """False for most paths, at a small part of the cost of matching them."""
-        text = folded(text)
-        return any(map(text.__contains__, self._needles))
+        return bool(self._needles) and any(map(folded(text).__contains__, self._needles))

@@ -193,6 +193,8 @@ class Parser(Scanner):
             elif word := self.word():
                 name = name if words else word.literal
                 words.append(word)
+                if name not in _TAKE_ASSIGNMENTS:
+                    words += self.plain_words()
             elif len(words) == 1 and not assignments and self.scan(_EMPTY_PARENTHESES):
                 return self._function_body(name or self.text[start : self.position])
             else:

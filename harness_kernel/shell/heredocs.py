@@ -1,6 +1,6 @@
 """The bodies of heredocs, which start on the line after their operator."""
 
-import regex
+import re
 
 from .escapes import unescape
 from .scanner import Scanner, compiled
@@ -49,6 +49,6 @@ def _next_line(scanner: Scanner, *, join_continued: bool) -> str:
         pieces.append(line[:-1])
 
 
-def _unquoted(match: regex.Match[str]) -> str:
+def _unquoted(match: re.Match[str]) -> str:
     ansi_c, single, double, escaped = match.groups("")
     return unescape(ansi_c) + single + compiled(_QUOTED_ESCAPE).sub(r"\1", double) + escaped

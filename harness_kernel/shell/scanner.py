@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cache
 from typing import Literal, Self
 
-import regex
-
-from ..model.limits import Budget, check_nesting, check_word_count
+from ..model.limits import MAX_WORDS, Budget, check_nesting, check_word_count
 from ..model.words import Span
 from .escapes import unescape
 from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Token
@@ -16,7 +16,7 @@ from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Tok
 _BLANKS = r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?"
 _CONTINUATIONS = r"(?:\\\n)*+"
 #: Most words are bare, or one quoted string, with nothing in them to expand.
-_PLAIN_WORD = r"""(?|([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
+_PLAIN_WORD = r"""(?:([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
 _UNQUOTED = r"""[^ \t\n|&;()<>\\'"`$]++"""
 _IN_QUOTES = r"""[^\\"`$]++"""
 _IN_BRACKETS = r"""[^\\'"`$()\[\]}<>]++"""
@@ -33,9 +33,9 @@ _OPENERS = {")": "(", "]": "[", "}": None}
 
 
 @cache
-def compiled(pattern: str) -> regex.Pattern[str]:
+def compiled(pattern: str) -> re.Pattern[str]:
     """On first use: most commands need few of the patterns, and the hook would pay for all."""
-    return regex.compile(pattern)
+    return re.compile(pattern)
 
 
 class Scanner(ABC):
@@ -53,6 +53,7 @@ class Scanner(ABC):
         #: Where the text starts in the command; or, if it is not there as is, the span to report.
         self._origin = origin
         self._word_count = 0
+        self._plain_word = compiled(_PLAIN_WORD).match
         self._not_arithmetic: set[int] = set()
 
     @abstractmethod
@@ -87,7 +88,7 @@ class Scanner(ABC):
             self.position += len(expected)
         return found
 
-    def scan(self, pattern: str) -> regex.Match[str] | None:
+    def scan(self, pattern: str) -> re.Match[str] | None:
         if match := compiled(pattern).match(self.text, self.position):
             self.position = match.end()
         return match
@@ -106,17 +107,31 @@ class Scanner(ABC):
     def word(self, *, pattern: bool = False) -> Token | None:
         """The word at the cursor. In a `pattern` after `=~`, brackets and bars belong to it."""
         start = self.position
-        if not pattern and (plain := compiled(_PLAIN_WORD).match(self.text, start)):
-            text, self.position = plain[1], plain.end()
-            token = Token((Text(text, self.text[start] in "'\""),), self.span(start), text)
-        else:
-            parts = self._word_parts(pattern)
-            if self.position == start:
-                return None
-            token = self.token(parts, start)
+        if not pattern and (plain := self._plain_word(self.text, start)):
+            self.position = plain.end()
+            return self._plain_token(plain, start)
+        parts = self._word_parts(pattern)
+        if self.position == start:
+            return None
         self._word_count += 1
         check_word_count(self._word_count)
-        return token
+        return self.token(parts, start)
+
+    def plain_words(self) -> Iterator[Token]:
+        """The words that follow, as long as they are plain: a short cut for most arguments."""
+        text = self.text
+        while text[self.position : self.position + 1] == " " and (
+            (plain := self._plain_word(text, self.position + 1)) and plain[0][0] != "#"
+        ):
+            self.position = plain.end()
+            yield self._plain_token(plain, plain.start())
+
+    def _plain_token(self, plain: re.Match[str], start: int) -> Token:
+        self._word_count += 1
+        if self._word_count > MAX_WORDS:
+            check_word_count(self._word_count)
+        text = plain[plain.lastindex or 0]
+        return Token((Text(text, plain.lastindex != 1),), self.span(start), text)
 
     def token(self, parts: list[Part], start: int) -> Token:
         texts = [
