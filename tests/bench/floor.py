@@ -3,6 +3,7 @@
 python tests/bench/floor.py
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -17,8 +18,9 @@ QUICKSTART = Path(__file__).parents[2] / "examples/quickstart"
 
 def seconds(folder, options, status):
     argv = [sys.executable, "-m", "pytest", "-q", *options]
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # both may cache, as they would for a user
     start = time.perf_counter()
-    assert subprocess.run(argv, cwd=folder, capture_output=True).returncode == status
+    assert subprocess.run(argv, cwd=folder, env=env, capture_output=True).returncode == status
     return time.perf_counter() - start
 
 
