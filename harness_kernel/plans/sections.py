@@ -98,7 +98,8 @@ def _is_header(lines: Sequence[Line], index: int) -> bool:
 
 def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:
     """Each table, and each stretch between tables. Blank lines do not end a table."""
-    filled = [line for line in lines if line.text.strip()]
+    # Pipes around no cell count as blank: as a header they would give a table no columns.
+    filled = [line for line in lines if line.text.strip() not in ("", "|", "||")]
     block: list[Line] = []
     in_table = bare_rows = False
     for index, line in enumerate(filled):

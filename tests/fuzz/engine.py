@@ -79,14 +79,19 @@ def fuzz(target, seeds, words):
     else:  # libFuzzer ends its process itself, so only a parent can count the faults
         _prepare(folder, seeds, words)
         child = subprocess.run([sys.executable, *sys.argv], env={**os.environ, "FUZZ_CHILD": "1"})
-        faults = sorted(folder.glob("fault-*"))
+        faults = _faults(folder)
         print(f"{len(faults)} faults", *faults, sep="\n")
         sys.exit(1 if faults or child.returncode else 0)
 
 
+def _faults(folder):
+    """Ours, and libFuzzer's `timeout-*` and `oom-*`."""
+    return sorted(folder.glob("*-*"))
+
+
 def _prepare(folder, seeds, words):
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
-    for old in folder.glob("fault-*"):  # if it still fails, it will be found first
+    for old in _faults(folder):  # if it still fails, it will be found first
         old.replace(folder / "corpus" / _name(old.read_bytes()))
     for seed in seeds:
         content = seed.encode(errors="surrogatepass")

@@ -241,6 +241,15 @@ def test_damaged_rows_count_and_are_reported(name):
     assert plan.tasks[1].depends == "1.1"
 
 
+@pytest.mark.parametrize("stray", ["|", " || ", "\uff5c"])
+@pytest.mark.parametrize("at", range(4))
+def test_a_line_of_pipes_with_no_cell_is_blank(stray, at):
+    lines = table(A, B).splitlines()
+    lines.insert(at, stray)
+    assert summary("\n".join(lines)) == BOTH
+    assert summary(f"{stray}\n|---|\n{A}{B}") == BOTH
+
+
 def test_a_lost_outer_pipe_or_an_escaped_one_is_no_damage():
     plan = plans.parse(table(A[:-2] + "\n", B[1:].replace("a part", r"a\|b")))
     assert [task.description for task in plan.tasks] == ["Build a part", "Build a|b"]
