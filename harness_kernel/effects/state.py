@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+from operator import is_not
 
 from attrs import evolve, field, frozen
 
@@ -27,7 +29,7 @@ class State:
     """The shell on one way through the code. A variable that is absent is unknown."""
 
     cwd: str
-    variables: Mapping[str, Value] = field(factory=dict)
+    variables: dict[str, Value] = field(factory=dict)
     exported: frozenset[str] = frozenset()
     functions: Mapping[str, Function] = field(factory=dict)
     traps: tuple[Word, ...] = ()
@@ -58,9 +60,12 @@ class State:
         moved = {"OLDPWD": self.variables.get("PWD"), "PWD": (Word(spelling or cwd),)}
         return evolve(self.assign(moved), cwd=cwd)
 
-    def environment(self) -> dict[str, Word]:
-        values = ((name, self.variables.get(name, (UNKNOWN_WORD,))) for name in self.exported)
-        return {name: value[0] for name, value in values if value}
+    def environment(self) -> Mapping[str, Word]:
+        return _Environment(self)
+
+    def steps(self) -> int:
+        """What one command costs in this state, whose variables it may copy or compare."""
+        return 1 + len(self.variables) // 400
 
     def for_new_shell(self) -> State:
         inherited = self.exported | _ALWAYS_INHERITED
@@ -77,8 +82,30 @@ class State:
     def knows_same_as(self, other: State) -> bool:
         """Whether all that this state knows still holds in the other."""
         return (self.cwd, self.branches) == (other.cwd, other.branches) and all(
-            _same_value(value, other.variables.get(name)) for name, value in self.variables.items()
+            _same_value(self.variables[name], other.variables.get(name))
+            for name in _unshared(self, other)
         )
+
+
+class _Environment(Mapping[str, Word]):
+    """The exported variables. A view, since a copy for each program would cost their product."""
+
+    def __init__(self, state: State) -> None:
+        self._variables, self._exported = state.variables, state.exported
+
+    def __getitem__(self, name: str) -> Word:
+        if name in self._exported and (value := self._variables.get(name, (UNKNOWN_WORD,))):
+            return value[0]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._exported if self._variables.get(name) != ())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 def join(states: Iterable[State]) -> list[State]:
@@ -98,12 +125,10 @@ def join(states: Iterable[State]) -> list[State]:
 def widen(states: Sequence[State]) -> State:
     """One state that knows only what all of these agree on."""
     first = states[0]
-    variables = {}
-    for name in {name: None for state in states for name in state.variables}:
+    variables = dict(first.variables)
+    for name in {name: None for other in states[1:] for name in _differences(first, other)}:
         values = [state.variables.get(name) for state in states]
-        if values[0] is not None and all(_same_value(values[0], value) for value in values):
-            variables[name] = values[0]
-        else:
+        if values[0] is None or not all(_same_value(values[0], value) for value in values):
             sources = sources_of(word for value in values for word in value or ())
             variables[name] = (Word(UNKNOWN, None, sources),)
     return evolve(
@@ -114,6 +139,20 @@ def widen(states: Sequence[State]) -> State:
         traps=tuple({trap: None for state in states for trap in state.traps}),
         left=all(state.left for state in states),
     )
+
+
+def _unshared(one: State, other: State) -> Iterator[str]:
+    """The variables of one whose value is not the other's very object. Few are, so C finds them."""
+    ours = one.variables  # newest first, as that is where two states tend to differ
+    theirs = map(other.variables.get, reversed(ours))
+    return compress(reversed(ours), map(is_not, reversed(ours.values()), theirs))
+
+
+def _differences(one: State, other: State) -> list[str]:
+    names = list(_unshared(other, one))
+    added = sum(name not in one.variables for name in names)
+    has_lost_some = len(other.variables) - added < len(one.variables)
+    return [*names, *_unshared(one, other)] if has_lost_some else names
 
 
 def _same(one: State, other: State) -> bool:

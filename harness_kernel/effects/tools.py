@@ -12,7 +12,7 @@ from ..model.call import ToolCall, values_at
 from ..model.effects import Opaque
 from ..model.errors import MalformedError, OversizeError
 from ..model.host import Tool
-from ..model.limits import MAX_COMMAND_BYTES, check_word_count
+from ..model.limits import MAX_CHARACTERS, MAX_COMMAND_BYTES, check_word_count
 from ..model.paths import expand_home
 from ..model.windows import environment, expand_folder
 from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
@@ -20,7 +20,7 @@ from .ledger import Ledger, Recorder
 from .programs import ProgramTable
 
 #: A patch holds whole files, so it may be longer than a command.
-_MAX_PATCH_BYTES = 16 * MAX_COMMAND_BYTES
+_MAX_PATCH_BYTES = MAX_CHARACTERS
 
 
 def record_call(

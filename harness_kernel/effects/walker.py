@@ -148,7 +148,7 @@ class Walker:
         for state in states:
             # Only one of the states is real, so their words do not add up.
             budget.words = start
-            budget.spend_steps(1 + len(state.variables) // 100)
+            budget.spend_steps(state.steps())
             ends += step(self, node, state, frame)
             most = max(most, budget.words)
         budget.words = most

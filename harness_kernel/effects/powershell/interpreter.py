@@ -144,7 +144,7 @@ class Shell:
         for state in states:
             # Only one of the states is real, so their words do not add up.
             budget.words, self.state = start, state
-            budget.spend_steps(1 + len(state.variables) // 100)
+            budget.spend_steps(state.steps())
             ends += _STEPS.get(type(node), Shell._expression)(self, node) or [self.state]
             most = max(most, budget.words)
         budget.words = most

@@ -1,0 +1,34 @@
+"""States share what they can, and must still tell apart all that differs."""
+
+import pytest
+
+import harness_kernel as hk
+from harness_kernel.effects.state import State, widen
+from harness_kernel.model.words import UNKNOWN, Word
+from support import outcome
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_merged_state_knows_only_what_all_agree_on(order):
+    one = State("/").assign({name: (Word("1"),) for name in ("shared", "equal", "changed", "lost")})
+    other = one.assign(
+        {"equal": (Word("1"),), "changed": (Word("2"),), "lost": None, "new": (Word("1"),)}
+    )
+    assert widen([one, other][::order]).variables == {
+        **dict.fromkeys(("shared", "equal"), ("1",)),
+        **dict.fromkeys(("changed", "lost", "new"), (UNKNOWN,)),
+    }
+
+
+def test_each_program_sees_the_environment_of_its_own_moment():
+    command = "export A=1 B=2 C; D=4; make; unset B; A=5; make"
+    effects = hk.Guard.in_memory().check_command(command).effects
+    first, second = (run.env for run in effects if run.command == ("make",))
+    assert first == {"A": "1", "B": "2", "C": UNKNOWN}
+    assert second == {"A": "5", "C": UNKNOWN}
+    assert (len(second), "B" in second, "D" in second) == (2, False, False)
+
+
+def test_a_thousand_branches_that_each_set_a_variable_are_judged():
+    command = "".join(f"if test -f f{n}; then v{n}=1; fi\n" for n in range(1000))
+    assert outcome(hk.Guard.in_memory().check_command(f"{command}touch .env")) == "deny R03"
