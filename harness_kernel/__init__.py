@@ -8,10 +8,10 @@ __version__ = "0.1.0"
 # Not from `typing`: nothing may be imported before `__main__` has made the import path safe.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from . import contracts, decisions, managed, plans, prompts, runs
     from .guard.audit import Baseline, audit
     from .guard.core import Guard
     from .guard.floor import floor_coverage
-    from .hosts import managed
     from .hosts.hook import pre_tool
     from .hosts.replies import Reply
     from .model.call import ToolCall
@@ -56,11 +56,16 @@ __all__ = [
     "Verdict",
     "Write",
     "audit",
+    "contracts",
+    "decisions",
     "floor_coverage",
     "hookimpl",
     "managed",
+    "plans",
     "pre_tool",
+    "prompts",
     "rule",
+    "runs",
 ]
 
 _MODULES = {
@@ -87,12 +92,12 @@ if not TYPE_CHECKING:  # type checkers should still reject a misspelt name
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        if name == "managed":
-            return import_module(f"{__name__}.hosts.managed")
         for module, names in _MODULES.items():
             if name in names.split():
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
                 return globals()[name]
+        if name in __all__:
+            return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from .shapes import printable
+from ..model.text import one_line, visible
 from .snapshot import Snapshot
 
 
@@ -48,10 +48,6 @@ class Gate:
         except Exception as error:
             checks.append(GateCheck("cannot judge", False, f"{type(error).__name__}: {error}"))
         return tuple(
-            evolve(c, gate=self.name, item=printable(str(c.item)), evidence=_text(c.evidence))
+            evolve(c, gate=self.name, item=one_line(str(c.item)), evidence=visible(str(c.evidence)))
             for c in checks or [GateCheck("cannot judge", False, "the gate checked nothing")]
         )
-
-
-def _text(evidence: object) -> str:
-    return "\n".join(map(printable, str(evidence).split("\n")))

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from attrs import define, field, frozen
 
 from ..model.errors import suggest
+from ..model.text import one_line
 
 Where = tuple[str | int, ...]
 Schema = dict[str, Any]
@@ -37,14 +38,7 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         steps = (f"[{step}]" if isinstance(step, int) else f".{step:.60}" for step in self.where)
-        return printable(f"${''.join(steps)}: {self.problem}")
-
-
-def printable(text: str) -> str:
-    """One line that can be encoded, whatever an agent or a file name put in it."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+        return one_line(f"${''.join(steps)}: {self.problem}")
 
 
 class Shape:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Protocol
 
-from .documents import refuse
+from .documents import refuse, repeated
 from .outcomes import Answered, Cancelled, HumanRequired
-from .questions import Answer, answer_faults
-from .request import Request
+from .questions import Answer, answer_faults, question_faults
+from .request import MAX_QUESTIONS, Request
 from .reserved import reserved_subject
 
 
@@ -27,6 +27,7 @@ def ask_user(
     """
     if not isinstance(request, Request):
         request = Request.from_data(request)
+    refuse("ask_user", _request_faults(request))
     if role != "orchestrator":
         return _human_required(request, f"Only the orchestrator asks the human, not {role!r}.")
     if presenter is None:
@@ -36,6 +37,16 @@ def ask_user(
         return answers
     refuse("answer", _faults(request, answers))
     return Answered(request, dict(answers)) if answers else Cancelled("skipped")
+
+
+def _request_faults(request: Request) -> Iterator[str]:
+    """A request that was built by hand is held to the same limits as one that was read."""
+    if not 1 <= len(request.questions) <= MAX_QUESTIONS:
+        yield f"questions: ask 1 to {MAX_QUESTIONS} at a time, not {len(request.questions)}"
+    for id in repeated(question.id for question in request.questions):
+        yield f"questions: two have the id {id!r}; give each its own `id`"
+    for index, question in enumerate(request.questions):
+        yield from (f"questions[{index}].{fault}" for fault in question_faults(question))
 
 
 def _human_required(request: Request, reason: str) -> HumanRequired:

@@ -29,7 +29,7 @@ class Grounding:
     summary: str | None = None
 
 
-@frozen
+@frozen(kw_only=True)
 class Clarification:
     schema_version: Literal["1.0.0"]
     status: Literal["draft", "needs_user", "ready"]

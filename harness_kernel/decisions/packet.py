@@ -26,7 +26,7 @@ class RollbackPlan:
     rollback_artifacts: RollbackArtifacts
 
 
-@frozen
+@frozen(kw_only=True)
 class PlanPacket:
     schema_version: Literal["1.0.0"]
     contract_version: Literal["1.0.0"]

@@ -8,29 +8,19 @@ import select
 import sys
 import textwrap
 import time
-import unicodedata
 from collections.abc import Mapping
 from typing import TextIO
 
 from attrs import evolve, frozen
 
+from ..model.text import visible
 from .outcomes import Cancelled
 from .questions import Answer, Question, answer_faults, folded
 from .request import Request
 
 _ESCAPE = "\x1b"
 _MAX_LINE = 65536
-
-
-def printable(text: str) -> str:
-    """An agent's text, with no way to move the cursor, recolour or reorder what the human reads."""
-
-    def shown(match: re.Match[str]) -> str:
-        is_hidden = unicodedata.category(match[0]) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        return match[0].encode("unicode_escape").decode() if is_hidden else match[0]
-
-    # The two joiners are part of ordinary Persian, Indic and emoji text.
-    return re.sub(r"[^ -~\n\t\u200c\u200d]", shown, text.replace("\r\n", "\n"))
+printable = visible
 
 
 @frozen
@@ -87,7 +77,7 @@ class _Dialogue:
         return None
 
     def say(self, text: str, end: str = "\n") -> None:
-        print(printable(text), end=end, file=self.terminal.output, flush=True)
+        print(visible(text), end=end, file=self.terminal.output, flush=True)
 
     def read(self, prompt: str) -> str:
         self.say(prompt, end="")

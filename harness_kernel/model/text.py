@@ -6,11 +6,16 @@ import unicodedata
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
-def visible(text: str) -> str:
+def one_line(text: str) -> str:
     """The text, with an escape for each character that could steer a terminal or hide words."""
-
-    def shown(found: re.Match[str]) -> str:
-        return ascii(found[0])[1:-1] if unicodedata.category(found[0]) in _UNSEEN else found[0]
-
     # The two joiners are part of ordinary Persian, Indic and emoji text.
-    return re.sub(r"[^ -~\n\t\u200c\u200d]", shown, text.replace("\r\n", "\n"))
+    return re.sub(r"[^ -~\u200c\u200d]", _shown, text)
+
+
+def visible(text: str) -> str:
+    """As `one_line`, but line breaks and tabs stay."""
+    return re.sub(r"[^\n\t]+", lambda part: one_line(part[0]), text.replace("\r\n", "\n"))
+
+
+def _shown(found: re.Match[str]) -> str:
+    return ascii(found[0])[1:-1] if unicodedata.category(found[0]) in _UNSEEN else found[0]

@@ -7,7 +7,8 @@ from pathlib import Path
 from attrs import frozen
 
 from ..model.policy import Policy
-from .markdown import fold, stems
+from ..model.stems import echoes
+from .markdown import fold
 from .order import cover, order
 from .plan import Plan
 from .tasks import FINISHED, Problem, Status
@@ -90,6 +91,6 @@ def _unclear(plan: Plan) -> Iterator[Problem]:
         name, description = f"{task.id} {task.title}", fold(task.description)
         if named := _NAME_FIRST.fullmatch(description):
             name, description = f"{name} {named[1]}", named[2]
-        if stems(description) <= stems(name):
+        if echoes(name, description):
             message = f"the description of {task.id} adds nothing to its name; say what changes"
             yield Problem(task.line, "echo", message)

@@ -11,10 +11,10 @@ from attrs import Factory, define
 
 from ..model.errors import suggest
 from ..model.policy import Policy
+from ..model.stems import words
 from ..ports.memory import NOT_OBSERVED
 from . import risks
 from .depends import key
-from .markdown import words
 from .outline import PHASE, Section, is_wave
 from .plan import Plan
 from .statements import GATES, PERSPECTIVES, Statement, statements

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from .markdown import Line, words
+from ..model.stems import words
+from .markdown import Line
 from .outline import PHASE
 from .tables import Cell, Header, split
 
@@ -28,6 +29,7 @@ _ROLES = {
     "meaning": "meaning|意味|count|件数",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _ROLES.items()))
+_COUNT = re.compile(r"(?i)\d+(?: ?/ ?\d+)? ?(?:tasks?|件)?|\d+\.\w+ ?[~\u2013-] ?\d+\.\w+")
 _SAMPLE = 200  # rows that are looked at to judge a table
 
 
@@ -58,6 +60,8 @@ def of_tasks(header: Header, rows: Iterable[Sequence[Cell]], doubtful: bool) -> 
     has = columns.keys()
     full = "dod" in has or ("task" in has and bool(has & {"description", "id", "depends"}))
     if not full and (doubtful or _is_about_tasks(header, sample)):
+        return None
+    if "dod" not in has and _sums_up_phases(header, sample):
         return None
     marked = Counter(i for row in sample for i, cell in enumerate(row) if cell.is_status)
     if "status" not in has:
@@ -92,11 +96,28 @@ def _is_about_tasks(header: Header, rows: Sequence[Sequence[Cell]]) -> bool:
     if first in ("group", "wave"):  # a row for each phase sums it up; several rows are its tasks
         return "task" not in header.columns or len(set(names)) == len(names)
     phases = bool(names) and all(PHASE.match(name) for name in names)
-    return phases or first == "sequence" or "meaning" in header.columns
+    # Such as `| Status | cc:wip |` above `| Owner | Ann |`.
+    facts = "status" not in header.columns and "status" in _named(names).columns
+    return phases or facts or first == "sequence" or "meaning" in header.columns
+
+
+def _sums_up_phases(header: Header, rows: Sequence[Sequence[Cell]]) -> bool:
+    """One row for each phase, with how many tasks it has or with no task at all."""
+    phases, tasks, ids = (_column(header, role, rows) for role in ("group", "task", "id"))
+    if not 1 < len(phases) == len(set(phases)):
+        return False
+    if tasks:
+        numbered = tasks == [str(number) for number in range(1, len(tasks) + 1)]
+        return not numbered and all(map(_COUNT.fullmatch, tasks))
+    return all(map(PHASE.match, phases)) and all(id.isdigit() for id in ids)
 
 
 def _is_numbered_work(header: Header, rows: Sequence[Sequence[Cell]]) -> bool:
     """Ids such as `1.2` or `T-3`, as against the plain numbers of a list of pull requests."""
-    column = header.columns.get("id")
-    ids = [row[column].plain for row in rows if column is not None and column < len(row)]
+    ids = _column(header, "id", rows)
     return bool(ids) and all(re.fullmatch(r"\d+(\.\w+)+|T-?\d+", id) for id in ids)
+
+
+def _column(header: Header, role: str, rows: Sequence[Sequence[Cell]]) -> list[str]:
+    column = header.columns.get(role)
+    return [row[column].plain for row in rows if column is not None and column < len(row)]

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
+from ..model.stems import words
 from . import markers
-from .markdown import Line, words
+from .markdown import Line
 from .markers import Marker
 from .tasks import CLOSED, Place, Status, Task
 
@@ -43,11 +44,12 @@ def labelled(line: Line) -> tuple[str, int] | None:
 def own_marker(text: str, box: Status | None = None) -> Marker | None:
     """The marker that gives a title its status, as against one that the title talks about."""
     found = [m for m in markers.markers(text) if not m.bare or _REASON_NEXT.match(text, m.end)]
-    if found and found[0] == markers.opening_marker(text):
-        return found[0]
-    apart = (marker for marker in found if not _WORD_NEXT.match(text, marker.end))
-    agreeing = (marker for marker in found if box and (marker.status in CLOSED) == (box in CLOSED))
-    return next(apart, None) or next(agreeing, None)
+    apart = [marker for marker in found if not _WORD_NEXT.match(text, marker.end)]
+    agreeing = [marker for marker in found if box and (marker.status in CLOSED) == (box in CLOSED)]
+    opens = found and found[0] == markers.opening_marker(text)
+    # In `[x] cc:todo is shown wrongly cc:done`, the box tells which one the title talks about.
+    overruled = agreeing and agreeing[0] in apart and found[0] not in apart
+    return found[0] if opens and not overruled else next(iter(apart or agreeing), None)
 
 
 def read_item(line: Line, item: re.Match[str]) -> Task | None:

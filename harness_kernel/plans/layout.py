@@ -86,7 +86,12 @@ class Layout:
         marked = any(markers.opening_marker(text) and not _lists_markers(text) for text in said)
         in_title = marker and id and not self._marks_groups
         in_words = said and id and not id["id"].isdigit() and not _lists_markers(said[0])
-        has_status = (marked and id) if beneath else (marked or in_title or in_words)
+        # Boxes beneath are the tasks, unless the heading has an id or they are given as its DoD.
+        given_as_dod = beneath and any(
+            line.number < beneath[0].line and not line.text[at:].strip()
+            for line, at in _values(section, "dod")
+        )
+        has_status = marked and (id or given_as_dod) if beneath else marked or in_title or in_words
         if not has_status or section.is_legend or self._holds_tasks(section):
             return None
         unmarked = Marker(Status.UNKNOWN, len(title), len(title))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Set
 
+from ..model.stems import words
 from . import items, markers
 from .depends import key
-from .markdown import Line, fold, words
+from .markdown import Line, fold
 from .outline import PHASE, is_legend
 from .tasks import Task
 

@@ -1,7 +1,6 @@
 """A file as lines, without what Markdown does not show as part of the plan."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from attrs import frozen
@@ -21,10 +20,6 @@ _FOLD: dict[int, int | str] = {
 _FENCE = re.compile(r"\s*(?:[-*+]\s+)?(`{3,}+(?!.*`)|~{3,}+(?!.*~))(.*)")
 _CODE_OR_COMMENT = re.compile(rf"{CODE_SPAN.pattern}|<!--")
 _FRONT_MATTER = re.compile(r"[\w-]+:|#|\s|- (?!\[.\])|$")
-_NOT_A_WORD = re.compile(r"[\W_]+")
-_BETWEEN_WORDS = re.compile(r"\[[^\[\]]*\](?!\()|depends:\S+|(?<=[a-z])(?=[A-Z])|を|します|する")
-_ENDING = re.compile(r"(?<=..)(?:([a-z])\1?(?:ing|ed)|([a-z])(?:es|s|e))$")
-_FILLER = frozenset("a an the to of for and this that it its do task step".split())
 
 
 @frozen
@@ -41,18 +36,6 @@ class Line:
 
 def fold(text: str) -> str:
     return text.translate(_FOLD)
-
-
-def words(text: str) -> str:
-    """Lower-case words alone, to compare names: `**Depends-On**` is `depends on`."""
-    return _NOT_A_WORD.sub(" ", unicodedata.normalize("NFKC", text).casefold()).strip()
-
-
-def stems(text: str) -> set[str]:
-    """What a text says, tags aside: `commitPlan` and "Committing the plans" have the same."""
-    said = words(_BETWEEN_WORDS.sub(" ", text)).split()
-    stemmed = (_ENDING.sub(r"\1\2", word) for word in said if word not in _FILLER)
-    return {stem[:-1] if stem[-2:] == stem[-1] * 2 and stem.isalpha() else stem for stem in stemmed}
 
 
 def visible_lines(text: str, problems: list[Problem]) -> Iterator[Line]:

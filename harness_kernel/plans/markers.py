@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from .markdown import words
+from ..model.stems import words
 from .tasks import Status
 
 #: What `mark` writes.

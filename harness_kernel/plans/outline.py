@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import Factory, define
 
-from .markdown import Line, words
+from ..model.stems import words
+from .markdown import Line
 
 PHASE = re.compile(
     r"(?i)(?<![a-z])(?P<kind>phase|フェーズ|fase|wave|ウェーブ|§)[ -]?"

@@ -15,7 +15,7 @@ from .outline import Section
 from .tasks import CLOSED, NOT_STARTED, Phase, Problem, Tally, Task, count
 
 
-@frozen
+@frozen(kw_only=True)
 class Plan:
     tasks: tuple[Task, ...]
     #: Those that hold tasks.

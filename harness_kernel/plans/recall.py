@@ -1,8 +1,8 @@
 """The memory gate's evidence: does the harness-mem daemon remember this work being done?"""
 
 from ..model.policy import Policy
+from ..model.stems import stems, words
 from ..ports.memory import NOT_OBSERVED, Hit, Memory
-from .markdown import stems, words
 from .plan import Plan
 from .tasks import NOT_STARTED, Problem, Task
 

@@ -10,7 +10,7 @@ from .depends import key
 from .lists import is_remark, read_list
 from .markdown import Line
 from .outline import Section, is_legend
-from .tables import Header
+from .tables import Cell, Header
 from .tasks import Problem, Task
 
 _ROW = re.compile(r"\s*+\|")
@@ -92,8 +92,15 @@ def _is_header(lines: Sequence[Line], index: int) -> bool:
     line = lines[index]
     underlined = index + 1 < len(lines) and tables.is_delimiter(lines[index + 1])
     if tables.is_delimiter(line) or any(not marker.bare for marker in markers.markers(line.text)):
-        return underlined and not any(cell.is_status for cell in tables.split(line)[1:])
+        # One marker makes it a task's row. Several head the columns of a table of counts.
+        marked = [cell for cell in tables.split(line)[1:] if cell.is_status]
+        return underlined and (not marked or _heads_counts(marked, lines[index + 2 : index + 3]))
     return underlined or headers.is_ledger(headers.read(line))
+
+
+def _heads_counts(marked: Sequence[Cell], below: Sequence[Line]) -> bool:
+    counts = [cell for line in below for cell in tables.split(line) if cell.plain.isdigit()]
+    return len(counts) >= len(marked) > 1
 
 
 def _blocks(lines: list[Line]) -> Iterator[tuple[bool, list[Line]]]:

@@ -7,8 +7,9 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
+from ..model.stems import words
 from .items import ITEM
-from .markdown import Line, words
+from .markdown import Line
 from .outline import Section
 
 #: These may stand anywhere in a line, as in a phase's Purpose paragraph.

@@ -17,6 +17,7 @@ _PIPE_OUTSIDE_CODE = re.compile(rf"\\.|{CODE_SPAN.pattern}|\|")
 _ID = re.compile(markers.ID)
 _IDS = re.compile(rf"[-—]|(?i:phase )?{markers.ID}(\s*[,/~]\s*{markers.ID})*")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_TOTALS = ("total", "totals", "合計", "計")
 
 
 @frozen
@@ -70,10 +71,9 @@ def split(line: Line, pipes: re.Pattern[str] = _PIPE) -> list[Cell]:
 
 
 def read_row(line: Line, header: Header, problems: list[Problem]) -> Iterator[Task]:
-    """The tasks on one line: one, unless it is blank, a subheading or several rows fused."""
+    """The tasks on one line: one, unless it is only layout, or several rows fused."""
     cells = split(line)
-    filled = [cell for cell in cells if cell.text]
-    if not filled or (len(filled) == 1 and _is_subheading(filled[0])):
+    if _is_layout([cell for cell in cells if cell.text]):
         return
     found = len(cells)
     if found > header.width and len(tighter := split(line, _PIPE_OUTSIDE_CODE)) >= header.width:
@@ -93,8 +93,14 @@ def read_row(line: Line, header: Header, problems: list[Problem]) -> Iterator[Ta
         yield _task(line.number, raw, _align(row, header))
 
 
-def _is_subheading(cell: Cell) -> bool:
-    return cell.text[0] in "*_.…" and not _ID.fullmatch(cell.plain)
+def _is_layout(filled: list[Cell]) -> bool:
+    """Whether the row is blank, an ellipsis, a subheading or a total."""
+    if not any(cell.text.strip(".…⋮") for cell in filled):
+        return True
+    first = filled[0]
+    if len(filled) == 1:
+        return first.text[0] in "*_.…" and not _ID.fullmatch(first.plain)
+    return first.plain.lower() in _TOTALS and not any(cell.is_status for cell in filled)
 
 
 def _unfuse(cells: list[Cell], header: Header) -> Iterator[list[Cell]]:

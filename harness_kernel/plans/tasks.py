@@ -40,7 +40,7 @@ class Place:
     box: tuple[int, int] | None = None
 
 
-@frozen
+@frozen(kw_only=True)
 class Task:
     """A table row, a checklist item or a heading. One that has no id is `L` and its line number."""
 
@@ -96,7 +96,7 @@ def count(tasks: Iterable[Task]) -> Tally:
     return Tally(total=counts.total(), **counts)
 
 
-@frozen
+@frozen(kw_only=True)
 class Phase:
     """The tasks under one phase heading or, outside any phase, under one other heading."""
 

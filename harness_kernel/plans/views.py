@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import asdict
 
+from ..model.text import one_line
 from .plan import Plan
 from .tasks import Status, Tally, Task
 
@@ -16,11 +17,7 @@ _FILLS = {
     Status.BLOCKED: "#ffcdd2",
     Status.WITHDRAWN: "#e0e0e0",
 }
-
-
-def printable(text: str) -> str:
-    """A plan is an agent's text, so it must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
+printable = one_line
 
 
 def progress(plan: Plan) -> Iterator[str]:
@@ -89,6 +86,6 @@ def mermaid(plan: Plan) -> Iterator[str]:
 
 
 def _label(text: str) -> str:
-    text = printable(text).strip()
+    text = one_line(text).strip()
     short = text if len(text) <= 60 else f"{text[:59]}…"
     return "".join(c if c.isalnum() or c in " .,-_/…" else f"#{ord(c)};" for c in short)

@@ -10,9 +10,9 @@ import attrs
 
 from ..contracts import Gate, Turn, request_report
 from ..model.errors import UsageError
+from ..model.stems import echoes
 from . import journal
 from .agent import Agent, AgentError, Telemetry
-from .echoes import echoes
 
 if TYPE_CHECKING:
     from .run import Run

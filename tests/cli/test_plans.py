@@ -91,7 +91,7 @@ def test_next_warns_of_a_risk_gate_and_says_what_it_cannot_tell(harness, file):
     rows = row("1", description="Read .env\x1b[2J"), row("2", depends="9")
     file.write_text(table(*rows), "utf-8")
     _, out, err = harness("plans", "next")
-    assert out == "1  Read .env [2J  (Risk Gate: ask the human first)\n"
+    assert out == "1  Read .env\\x1b[2J  (Risk Gate: ask the human first)\n"
     assert "2 depends on '9'" in err
 
 

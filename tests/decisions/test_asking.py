@@ -6,6 +6,9 @@ from harness_kernel.decisions import (
     Cancelled,
     DecisionError,
     HumanRequired,
+    Option,
+    Question,
+    Request,
     ask_user,
 )
 from support.decisions import DATABASE
@@ -168,3 +171,20 @@ def test_the_scripted_presenter_fails_a_test_that_it_does_not_fit(presenter):
     with pytest.raises(pytest.fail.Exception, match="the script answers 1"):
         ask(SETUP, presenter)
     assert [request.title for request in presenter.requests] == ["Which database?", "Setup"]
+
+
+NAME = Question("name", "Which name?", allow_freeform=True)
+
+
+@pytest.mark.parametrize(
+    ("questions", "fault"),
+    [
+        ((), "ask 1 to 8 at a time, not 0"),
+        ((NAME, NAME), "two have the id 'name'"),
+        ((Question("db", "Which?", options=(Option("a"),)),), "give 2 to 4 options"),
+        ((Question("db", "Which?", allow_freeform=True, default=Answer(("z",))),), "not an option"),
+    ],
+)
+def test_a_request_built_by_hand_is_checked_too(questions, fault):
+    with pytest.raises(DecisionError, match=fault):
+        ask_user(Request("Set-up", questions), None, role="orchestrator")

@@ -28,6 +28,7 @@ def test_a_checklist_gives_its_dod_beneath():
         ("update-docs", "Updates the docs", True),
         ("1.1", "`commit_plan`: Commit the plan", True),
         ("1.1", "計画の保存: 計画の保存します", True),
+        ("verify_copies", "Verifies all the copying", True),
         ("1.1", "", True),
         ("commit_plan", "Commit the plan after the reviewer signs it", False),
         ("1.1", "Commit the plan", False),

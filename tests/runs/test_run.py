@@ -14,8 +14,8 @@ import pytest
 
 import harness_kernel as hk
 from harness_kernel import contracts
+from harness_kernel.model.stems import echoes
 from harness_kernel.runs import AgentError, Run, Telemetry
-from harness_kernel.runs.echoes import echoes
 from harness_kernel.runs.records import Cost, read_run, run_ids
 from pytest_harness.agents import ScriptedAgent
 from support import ROOT, git
@@ -52,6 +52,8 @@ def attempts_of(run):
         ("analyse", "Analysing"),
         ("process", "Processes"),
         ("prüfen", "PRÜFEN"),
+        ("計画_保存", "計画を保存します"),
+        ("GitHub_sync", "`[lane:fast]` Sync with github"),
     ],
 )
 def test_a_description_that_echoes_the_name_is_refused(repo, name, description):
@@ -66,6 +68,7 @@ def test_a_description_that_echoes_the_name_is_refused(repo, name, description):
     [
         ("commit_plan", "Commit the plan for review"),
         ("test", "Run pytest"),
+        ("upgrade_python", "Upgrade Python to 3.13"),
         ("build", "変更を加える"),
     ],
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from ..shapes import printable
+from ...model.text import one_line
 
 #: These say that something was not checked, or may be meant. All other kinds are errors.
 _WARNINGS = {"omitted-key", "unresolved"}
@@ -22,7 +22,7 @@ class TriadProblem:
         return "warning" if self.kind in _WARNINGS else "error"
 
     def __str__(self) -> str:
-        return printable(
+        return one_line(
             f"{at(self.file, self.line)}: {self.severity}: {self.message} [{self.kind}]"
         )
 

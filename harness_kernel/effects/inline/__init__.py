@@ -1,5 +1,3 @@
 """Literal shell-outs, reads, writes and deletes in inline Python and Node."""
 
-from .calls import read_inline
-
-__all__ = ["read_inline"]
+from .calls import read_inline as read_inline

@@ -1,17 +1,8 @@
-"""One profile, turned into each host's managed settings."""
+"""The adapters and the release check. `harness_kernel.managed` lists what is public."""
 
-from .adapter import Adapter, Draft, Lock
-from .profile import Profile
-from .release import ReleaseError
-from .rendering import Rendered, load_adapters, render
-
-__all__ = [
-    "Adapter",
-    "Draft",
-    "Lock",
-    "Profile",
-    "ReleaseError",
-    "Rendered",
-    "load_adapters",
-    "render",
-]
+from .adapter import Adapter as Adapter
+from .profile import Profile as Profile
+from .release import ReleaseError as ReleaseError
+from .rendering import Rendered as Rendered
+from .rendering import load_adapters as load_adapters
+from .rendering import render as render

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from attrs import field, fields_dict, frozen
 
 from ...model.errors import UsageError, suggest
-from .profile import FIELDS, SYSTEMS, HostProfile, Profile, System, fields_for
+from .profile import FIELDS, SYSTEMS, HostProfile, Profile, System, fields_for, refusal
 
 #: By file name: a table for a `.json` or `.toml` file, and text for any other. Keys that are
 #: `None` are left out, and so is a file that has nothing else.
@@ -75,7 +75,7 @@ class Draft:
     adapter: Adapter
     os: System
     #: By the field's path in the profile.
-    warnings: dict[str, str] = field(factory=dict, init=False, hash=False)
+    _warnings: dict[str, str] = field(factory=dict, init=False, hash=False)
 
     @property
     def host(self) -> HostProfile:
@@ -94,12 +94,12 @@ class Draft:
     def warn(self, field: str, shortfall: str) -> None:
         """Say what the host will not do of a field, if the profile sets it."""
         if self.asks(field):
-            self.warnings[self.path_of(field)] = shortfall
+            self._warnings[self._path_of(field)] = shortfall
 
     def refuse(self, field: str, problem: str) -> NoReturn:
         """Stop, because rendering the field would take a guess at what the host reads."""
-        raise self.profile.error((self.path_of(field), problem))
+        raise refusal(self.profile, (self._path_of(field), problem))
 
-    def path_of(self, field: str) -> str:
+    def _path_of(self, field: str) -> str:
         own = re.split(r"[.\[]", field)[0] in fields_dict(HostProfile)
         return f"hosts.{self.adapter.host}.{field}" if own else field

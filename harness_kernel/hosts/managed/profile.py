@@ -126,8 +126,10 @@ class Profile:
         validate(profile)
         return profile
 
-    def error(self, *faults: tuple[str, str]) -> ConfigError:
-        return ConfigError("\n".join(f"{self.name}: {key}: {problem}" for key, problem in faults))
+
+def refusal(profile: Profile, *faults: tuple[str, str]) -> ConfigError:
+    """Each fault is a field's path and what is wrong with it."""
+    return ConfigError("\n".join(f"{profile.name}: {key}: {problem}" for key, problem in faults))
 
 
 def fields_for(profile: Profile, host: str) -> dict[str, Any]:

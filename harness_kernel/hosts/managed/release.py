@@ -78,10 +78,10 @@ def _missing_locks(draft: Draft, documents: Mapping[str, object]) -> Iterator[st
             found = found.get(key, _ABSENT) if isinstance(found, dict) else _ABSENT
         # As JSON, so that 1 is not taken for true.
         if found is _ABSENT or _canonical(found) != _canonical(value):
-            yield f"{file}: {_place(keys)}lacks the lock that {draft.path_of(field)} asks for"
-    locked = {draft.path_of(lock.field) for lock in locks}
-    warned = {re.sub(r"\[\d+\]$", "", path) for path in draft.warnings}
-    for path in map(draft.path_of, filter(draft.asks, LOCKING_FIELDS)):
+            yield f"{file}: {_place(keys)}lacks the lock that {draft._path_of(field)} asks for"
+    locked = {draft._path_of(lock.field) for lock in locks}
+    warned = {re.sub(r"\[\d+\]$", "", path) for path in draft._warnings}
+    for path in map(draft._path_of, filter(draft.asks, LOCKING_FIELDS)):
         if path not in locked | warned:
             yield f"{path}: the adapter gives neither a lock nor a warning for it"
 

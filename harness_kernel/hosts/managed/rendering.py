@@ -12,7 +12,7 @@ from ...model.policy import Policy
 from ...ports.plugins import load_plugins
 from . import claude, codex, copilot, cursor, gemini, opencode, release
 from .adapter import Adapter, Documents, Draft
-from .profile import FIELDS, Profile, System
+from .profile import FIELDS, Profile, System, refusal
 from .trees import Table, leaves, merged, pruned, spelled
 from .validation import validate
 
@@ -74,7 +74,7 @@ def render(
         raise
     except Exception as error:
         raise ConfigError(f"the {host} adapter failed ({type(error).__name__}: {error})") from error
-    return Rendered(host, os, files, dict(sorted(draft.warnings.items())))
+    return Rendered(host, os, files, dict(sorted(draft._warnings.items())))
 
 
 def _all_paths(adapter: Adapter) -> set[tuple[System, PurePath]]:
@@ -95,7 +95,7 @@ def _validate_hosts(profile: Profile, adapters: Mapping[str, Adapter]) -> None:
                 path = spelled(("hosts", host, "overrides", *keys))
                 faults.append((path, f"this key cannot be overridden; {fix}"))
     if faults:
-        raise profile.error(*faults)
+        raise refusal(profile, *faults)
 
 
 def _admitted(overrides: Mapping[str, object], entries: Sequence[str]) -> Table:

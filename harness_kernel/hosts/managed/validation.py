@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from .profile import HostProfile, Profile, Server
+from .profile import HostProfile, Profile, Server, refusal
 from .trees import Keys, leaves, spelled
 
 Faults = Iterator[tuple[str, str]]
@@ -41,7 +41,7 @@ _FORMS = {
 def validate(profile: Profile) -> None:
     """Raises a `ConfigError` with one line for each fault."""
     if faults := dict(_faults(profile)):
-        raise profile.error(*faults.items())
+        raise refusal(profile, *faults.items())
 
 
 def _faults(profile: Profile) -> Faults:

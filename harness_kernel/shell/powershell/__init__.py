@@ -1,5 +1,3 @@
 """PowerShell text to a syntax tree."""
 
-from .statements import parse
-
-__all__ = ["parse"]
+from .statements import parse as parse

@@ -160,7 +160,7 @@ def test_each_lock_is_missed_when_it_is_lost_or_changed(host, os):
     draft = managed.Draft(profile, adapter, os)
     locks = [lock for lock in adapter.locks(draft) if draft.asks(lock.field)]
     warnings = managed.render(profile, host, os).warnings
-    unwarned = {name for name in LOCKING_FIELDS if draft.path_of(name) not in warnings}
+    unwarned = {name for name in LOCKING_FIELDS if draft._path_of(name) not in warnings}
     assert {lock.field for lock in locks} >= set(filter(draft.asks, unwarned))
     for lock in locks:
         for replacement in (None, "other"):

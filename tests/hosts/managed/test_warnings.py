@@ -100,7 +100,7 @@ def test_every_declared_capability_shows_in_the_files(host):
         draft = managed.Draft(managed.Profile(), adapter, os)
         for keys in settings(data, host, os):
             if files_and_warnings(without(data, keys), host, os)[0] != files:
-                shown |= {name for name in FIELDS if covers(draft.path_of(name), keys)}
+                shown |= {name for name in FIELDS if covers(draft._path_of(name), keys)}
     assert shown >= set(adapter.capabilities)
 
 
