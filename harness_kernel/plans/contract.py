@@ -25,6 +25,9 @@ _MODES = ("not_required_lightweight", *_TEAM_MODES, "unavailable")
 _FALLBACK = "docs/spec/00-project-spec.md"
 _SPEC_FIELDS = ("Spec delta", "Spec skip reason")
 _PATH = re.compile(r"(?<![\w./-])[\w./-]{1,200}?\.(?:md|ya?ml|json|rst|txt)(?![a-z0-9])", re.I)
+#: Of the bullets `path checked`, `reason` and `preserve in`, the second.
+_REASON = re.compile(r"(?ims)^[-*+ ]{0,9}reason\W{0,3}:(.*?)(?:preserve in|path checked|\Z)")
+_NO_REASON = ("", "none", "n a", "tbd", "todo", "なし")
 _IS_NEW = re.compile(r"(?i)\b(?:new|create[sd]?)\b|新規|作成|新設")
 _NO_SUBAGENTS = re.compile(
     r"サブエージェント ?は?(?:未使用|不使用|なし)|\b(?:no|without) sub ?agents?\b"
@@ -136,7 +139,8 @@ def _spec(part: _Part, specs: set[str]) -> Iterator[Problem]:
         message = "state a Spec delta with its path, or a Spec skip reason, ahead of these tasks"
         yield Problem(first, "spec", message)
     for reason in part.all("Spec skip reason"):
-        if words(reason.value) in ("", "none", "n a", "tbd", "todo", "なし"):
+        labelled = _REASON.search(reason.value)
+        if words(labelled[1] if labelled else reason.value) in _NO_REASON:
             yield Problem(reason.line, "spec", "the Spec skip reason gives no reason; add it")
     for delta in part.all("Spec delta"):
         if fault := _delta_fault(delta.value, specs):

@@ -244,3 +244,14 @@ def test_the_memory_gate_asks_the_daemon():
     assert "'obs_0' (Carts), which reads like 1.1" in problem.message
     assert (cited.ok, cited.memory) == (True, "searched for 2 of 2 tasks to do")
     assert (down.ok, down.memory) == (True, "not observed")
+
+
+@pytest.mark.parametrize(("reason", "kinds"), [("", ["spec"]), ("TBD", ["spec"]), ("a typo", [])])
+def test_a_skip_reason_in_bullets_needs_the_reason_itself(reason, kinds):
+    head = (
+        f"Spec skip reason:\n- path checked: spec.md\n- reason: {reason}\n- preserve in: Plans.md\n"
+        "\nteam_validation_mode: not_required_lightweight\n\n"
+    )
+    policy = Policy.parse("checks.planning_contract = true")
+    report = plans.check(plans.parse(head + table(row("1.1"))), policy)
+    assert [problem.kind for problem in report.problems] == kinds

@@ -1,0 +1,57 @@
+"""A line that leaves public_api.txt breaks a promise, and a line that joins it makes one."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import harness_kernel as hk
+from support import surface
+from support.generated import assert_current
+
+PARTS = ("contracts", "decisions", "managed", "plans", "prompts", "runs")
+
+
+def test_the_public_surface_is_as_pinned():
+    sections = {
+        "hooks": surface.hooks(),
+        "command line": surface.command_line(),
+        "pytest": surface.pytest_plugin(),
+        "harness.toml": surface.keys(hk.Policy),
+        "profile": surface.keys(hk.managed.Profile),
+    }
+    lines = list(surface.library())
+    for title, section in sections.items():
+        lines += f"\n[{title}]", *section
+    assert_current(Path(__file__).with_name("public_api.txt"), "\n".join(lines).lstrip() + "\n")
+
+
+def test_only_the_documented_modules_of_the_library_have_public_names():
+    names = {module.__name__ for module in surface.public_modules()}
+    below = {name.partition(".")[2] for name in names if name.startswith("harness_kernel.")}
+    assert below == set(PARTS)
+
+
+def test_every_public_exception_is_a_harness_error():
+    values = [getattr(m, name) for m in surface.public_modules() for name in m.__all__]
+    errors = [v for v in values if isinstance(v, type) and issubclass(v, BaseException)]
+    assert hk.plans.PlanError in errors
+    assert [error for error in errors if not issubclass(error, hk.HarnessError)] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import harness_kernel.{0}; harness_kernel.{0}.__all__",
+        "import harness_kernel as hk; hk.{0}.__all__",
+        "from harness_kernel import {0}; {0}.__all__",
+    ],
+)
+def test_each_part_imports_in_each_way(code):
+    subprocess.run([sys.executable, "-c", "\n".join(map(code.format, PARTS))], check=True)
+
+
+def test_a_misspelt_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="no attribute 'plan'"):
+        _ = hk.plan
