@@ -1,0 +1,233 @@
+"""Mutation testing: put one small fault at a time into a package, and see whether a test fails.
+
+python tests/bench/mutate.py rules
+python tests/bench/mutate.py audit --sample 200 --seed 1
+
+pytest collects once. Each mutant then gets a fork of that process, and the tests that reach its
+line, the likeliest killers first. Prints each survivor; exits 1 if under 90% are killed.
+"""
+
+import __future__
+
+import argparse
+import ast
+import gc
+import os
+import pickle
+import random
+import re
+import resource
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import attrs
+import pytest
+from _pytest.runner import runtestprotocol
+from mutants import mutants
+
+import harness_kernel as hk
+from harness_kernel.guard.audit import baseline
+
+#: Each package with its tests. The audit's are no tests of the rules: any edit changes a lock.
+TARGETS = {
+    "rules": ("harness_kernel.rules", "rules guard/test_policy.py effects/test_windows.py"),
+    "audit": ("harness_kernel.guard.audit", "guard/audit cli/test_audit.py"),
+}
+#: These compare with text that the unmutated code wrote.
+GOLDEN = "is_that_of_the_default_guard or format_1_opens_whole or same_on_every_machine"
+HANG_SECONDS = 10
+
+
+def in_fork(function, *args):
+    """Its result, or None if it crashes or hangs."""
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+            with open(writing, "wb") as pipe:
+                pickle.dump(function(*args), pipe)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        result = pipe.read()
+    os.waitpid(child, 0)
+    return pickle.loads(result) if result else None
+
+
+def redefine(module, statements):
+    """Run the statements anew, and give their results to all that hold the old ones."""
+    before = dict(vars(module))
+    flags = __future__.annotations.compiler_flag * ("annotations" in before)
+    exec(compile(ast.Module(statements, []), module.__file__, "exec", flags), vars(module))
+    for name, old in before.items():
+        new = vars(module)[name]
+        if isinstance(old, hk.Rule) and new is not old:
+            for key, value in attrs.asdict(new, recurse=False).items():
+                object.__setattr__(old, key, value)
+        elif new is not old:
+            for other in OURS:
+                if vars(other).get(name) is old:
+                    setattr(other, name, new)
+        if hasattr(new, "cache_clear") and new.__module__ == module.__name__:
+            new.cache_clear()
+
+
+class RegeneratedLock:
+    """Stands for the package's own lock, as the mutant would have written it."""
+
+    def __init__(self, folder):
+        self.path = Path(folder, f"{os.getpid()}.lock")
+
+    def __fspath__(self):
+        if not self.path.exists():
+            baseline.Baseline.of(hk.Guard.in_memory()).save(self.path)
+        return str(self.path)
+
+
+def results(items):
+    """Whether each passes. A test without fixtures is just called, which is far quicker."""
+
+    def arguments(item):
+        return item.callspec.params if hasattr(item, "callspec") else {}
+
+    slow = [item for item in items if len(item.fixturenames) > len(arguments(item))]
+    following = dict(zip(slow, [*slow[1:], None], strict=False))
+    for item in items:
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
+        if item in following:
+            yield not any(r.failed for r in runtestprotocol(item, False, following[item]))
+            continue
+        try:
+            item.obj(**arguments(item))
+        except (Exception, pytest.fail.Exception):
+            yield False
+        else:
+            yield True
+
+
+OURS = []
+
+
+class Session:
+    def __init__(self, options, folder):
+        self.options, self.folder, self.score = options, folder, 0
+
+    def pytest_runtestloop(self, session):
+        self.items = session.items
+        session.config._tmp_path_factory.getbasetemp()
+        OURS.extend(m for n, m in sys.modules.items() if re.search("harness_k|test_|support", n))
+        package = f"{TARGETS[self.options.target][0]}."
+        modules = sorted((m for m in OURS if m.__name__.startswith(package)), key=str)
+        self.trees = {m: ast.parse(Path(m.__file__).read_text("utf-8")) for m in modules}
+        every = [(m, each) for m, tree in self.trees.items() for each in mutants(tree, vars(m))]
+        chosen = range(len(every))
+        if self.options.sample:
+            chosen = sorted(random.Random(self.options.seed).sample(chosen, self.options.sample))
+        self.warm_up()
+        self.reach, self.costs = in_fork(self.trace) or sys.exit("The tests fail unmutated.")
+        outcomes = [
+            self.kills(*every[i]) for i in chosen if re.search(self.options.only, name(*every[i]))
+        ]
+        self.score = sum(outcomes) / len(outcomes)
+        print(f"{sum(outcomes)} of {len(outcomes)} killed ({self.score:.1%}); {len(every)} exist")
+        return True
+
+    def warm_up(self):
+        guard = hk.Guard.in_memory(hk.Policy.parse("enforce = true"))
+        guard.check_command("git status | python -c 1; pwsh -c ls; cmd /c dir")
+        self.texts = [
+            f"{vars(item).get('callspec') and item.callspec.params} {item.obj.__code__.co_consts}".lower()
+            for item in self.items
+        ]
+        self.killers = defaultdict(Counter)
+        gc.freeze()
+
+    def trace(self):
+        """The tests that reach each line. It also shows that `redefine` alone fails no test."""
+        reach, costs, files = defaultdict(set), [], {m.__file__ for m in self.trees}
+        for module, tree in self.trees.items():
+            redefine(module, [s for s in tree.body if not isinstance(s, ast.ImportFrom)])
+
+        def tracer(frame, event, _):
+            if (file := frame.f_code.co_filename) in files:
+                reach[file, frame.f_lineno if event == "line" else None].add(len(costs))
+                return tracer
+
+        sys.settrace(tracer)
+        start = time.process_time()
+        for passed in results(self.items):
+            assert passed, print(self.items[len(costs)].nodeid, "fails", flush=True)
+            costs.append(-start + (start := time.process_time()))
+        return reach, costs
+
+    def candidates(self, module, mutant):
+        lines = range(mutant.old.lineno, mutant.old.end_lineno + 1)
+        tests = set().union(*(self.reach[module.__file__, line] for line in lines))
+        if mutant.word and not tests:
+            stem = max(re.findall(r"(?<!\\)[a-z\d]+", mutant.word.lower()) or [""], key=len)
+            if self.options.target == "rules":
+                tests = [i for i, text in enumerate(self.texts) if stem in text]
+                return sorted(tests, key=lambda i: mutant.word.lower() not in self.texts[i])
+        words = re.findall(r"[\w.-]{3,}", mutant.what.lower().removeprefix("drop"))[:4]
+        near, far = self.killers[mutant.statement], self.killers[module]
+
+        def promise(i):
+            mentions = sum(word in self.texts[i] for word in words)
+            return (1 + 30 * near[i] + 3 * far[i] + 30 * mentions) / (self.costs[i] + 0.005)
+
+        return sorted(tests or range(len(self.items)), key=promise, reverse=True)
+
+    def kills(self, module, mutant):
+        killer = in_fork(self.first_failure, module, mutant, self.candidates(module, mutant))
+        if killer is False:
+            print(name(module, mutant), flush=True)
+        elif killer is not None:
+            for place in (module, mutant.statement):
+                self.killers[place][killer] += 1
+        return killer is not False
+
+    def first_failure(self, module, mutant, tests):
+        body = self.trees[module].body
+        derived = body[body.index(mutant.statement) + 1 :]
+        derived = [s for s in derived if isinstance(s, ast.Assign | ast.AnnAssign)]
+        with mutant.applied():
+            redefine(module, [mutant.statement, *derived])
+        baseline.PACKAGED = RegeneratedLock(self.folder)
+        for test, passed in zip(tests, results([self.items[i] for i in tests]), strict=True):
+            if not passed:
+                return test
+            if time.process_time() > self.options.patience:
+                break
+        return False
+
+
+def name(module, mutant):
+    old = ast.unparse(mutant.old)
+    return f"{Path(module.__file__).name}:{mutant.old.lineno}: {old:.50} :: {mutant.what:.60}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("--sample", type=int, help="try only this many, chosen at random")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="a pattern for the mutants' names, as printed")
+    parser.add_argument(
+        "--patience", type=float, default=60, help="CPU seconds after which a mutant has survived"
+    )
+    options = parser.parse_args()
+    tests = [str(Path(__file__).parents[1] / each) for each in TARGETS[options.target][1].split()]
+    with tempfile.TemporaryDirectory() as folder:
+        session = Session(options, folder)
+        flags = ["-qq", "--capture=no", "--tb=no", f"--basetemp={folder}/tests"]
+        pytest.main([*tests, *flags, "-k", f"not ({GOLDEN})"], [session])
+    return int(session.score < 0.9)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
