@@ -13,6 +13,7 @@ _RAW_DISK = re.compile(
     r"/dev/(?:[shv]d[a-z\0]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|root$|k?mem$)"
 )
 _FORMATTERS = re.compile(r"mkfs(?:\..+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs(?:_.+)?")
+_TIME = re.compile(r"now|[+\d][\d:]*")
 
 _WIPES, _STOPS = "destroys a disk or a volume", "stops or restarts the machine"
 _DESTRUCTIVE = VerbTable(
@@ -22,13 +23,13 @@ _DESTRUCTIVE = VerbTable(
     Verb("diskutil", "erase*|zeroDisk|secureErase|partitionDisk", _WIPES),
     Verb("sgdisk", "", _WIPES, needs="zap-all zap clear Z z o"),
     Verb("parted", "* mklabel|rm", _WIPES),
-    Verb("shutdown reboot halt poweroff", "", _STOPS, unless="c k show"),
+    Verb("shutdown reboot halt poweroff", "", _STOPS, unless="k show"),
     Verb(
         "Format-Volume Clear-Disk Initialize-Disk Remove-Partition Remove-VirtualDisk", "", _WIPES
     ),
     Verb("diskpart", "", _WIPES),
     Verb("format", "?:*", _WIPES),
-    Verb("vssadmin", "delete|Delete", "deletes the machine's restore points"),
+    Verb("vssadmin", "delete", "deletes the machine's restore points"),
     Verb("bcdedit", "", "breaks the machine's start-up", needs="delete deletevalue"),
     Verb("Stop-Computer Restart-Computer", "", _STOPS),
     Verb("Stop-Process", "[*]", "kills every process"),
@@ -70,6 +71,15 @@ def _kills_everything(run: Run) -> bool:
     return run.program == "kill" and "-1" in run.args[1:] and not harmless
 
 
+def _cancels_shutdown(run: Run) -> bool:
+    """`-c` cancels on Unix and `/a` on Windows, but each means something else on the other."""
+    switches = {word.lower().lstrip("-/") for word in run.args if word.startswith(("-", "/"))}
+    acts = not switches.isdisjoint(("s", "r", "g", "sg", "p", "h"))
+    is_timed = any(map(_TIME.fullmatch, run.args))
+    cancels = run.has("c") or (not switches.isdisjoint(("a", "?")) and not is_timed)
+    return cancels and not acts
+
+
 @rule(
     "D03:no-system-destroy",
     on=(Run, Write, Delete),
@@ -99,4 +109,6 @@ def no_system_destroy(effect: Run | Write | Delete, context: Context) -> str | N
         return "This kills every process."
     if _FORMATTERS.fullmatch(effect.program) and not effect.dry:
         return f"`{effect.program}` {_WIPES}."
+    if effect.program == "shutdown" and _cancels_shutdown(effect):
+        return None
     return _DESTRUCTIVE.explain(effect)

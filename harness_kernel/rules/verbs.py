@@ -8,7 +8,7 @@ from ..model.effects import Run
 
 class Verb(NamedTuple):
     programs: str
-    #: Globs for the leading subcommands and operands. `a|b` is either, and `...` skips any.
+    #: Globs for the first subcommands and operands, in any case. `a|b` is either; `...` skips any.
     words: str
     #: What the command does, to finish a sentence.
     harm: str
@@ -19,7 +19,7 @@ class Verb(NamedTuple):
     def fits(self, run: Run) -> bool:
         return (
             (not self.needs or (bool(run.options) and _given_any(run, self.needs)))
-            and _leads(self.words.split(), [*run.subcommand, *run.operands])
+            and _leads(self.words.lower().split(), [*run.subcommand, *run.operands])
             and not run.has(*self.unless.split())
         )
 
@@ -44,10 +44,10 @@ def _leads(globs: list[str], words: list[str]) -> bool:
         return True
     if globs[0] == "...":
         return any(_leads(globs[1:], words[skipped:][: len(globs)]) for skipped in range(8))
-    choices = globs[0].split("|")
-    fits = bool(words) and (
-        words[0] in choices or ("*" in globs[0] and any(fnmatchcase(words[0], c) for c in choices))
-    )
+    if not words:
+        return False
+    word, choices = words[0].lower(), globs[0].split("|")
+    fits = word in choices or ("*" in globs[0] and any(fnmatchcase(word, c) for c in choices))
     return fits and _leads(globs[1:], words[1 : len(globs) + 8])
 
 

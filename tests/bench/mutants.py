@@ -28,7 +28,9 @@ ANTONYMS = {"any": "all", "all": "any", "min": "max", "max": "min"}
 #: Tables whose strings are lists of words, though no `.split()` shows it.
 WORD_LISTS = ("_TERRAFORM,", "_LISTS =", "SHELL_INTEGRATIONS =")
 PROSE = re.compile(r"[A-Za-z`]+ [a-z']+ [a-z]|^an? |^the ")
-ALTERNATIVE = re.compile(r"(?:^|(?<=[| ])|(?<=\()(?!\?)|(?<=\(\?:))([^|() ]+)\||\|([^|() ]+)(?![^) ])")
+ALTERNATIVE = re.compile(
+    r"(?:^|(?<=[| ])|(?<=\()(?!\?)|(?<=\(\?:))([^|() ]+)\||\|([^|() ]+)(?![^) ])"
+)
 
 
 class Mutant(NamedTuple):
@@ -38,7 +40,7 @@ class Mutant(NamedTuple):
     old: ast.AST
     new: ast.AST
     what: str
-    #: The table entry that it drops. Only a test that mentions it is tried.
+    #: The word that it drops or spoils. A test that mentions it is the likeliest killer.
     word: str = ""
 
     @contextmanager
@@ -57,7 +59,9 @@ def mutants(tree, namespace):
         for field, held in ast.iter_fields(parent):
             for node in held if isinstance(held, list) else [held]:
                 if isinstance(node, ast.AST) and not is_left_alone(node, parent, field):
-                    lists = listing or called(node) == "Verb" or getattr(node, "arg", "") == "stricter"
+                    lists = (
+                        listing or called(node) == "Verb" or getattr(node, "arg", "") == "stricter"
+                    )
                     words = lists or getattr(parent, "attr", "") == "split"
                     for change in changes(node, parent, field, words, namespace):
                         yield Mutant(statement, parent, field, node, *change)
@@ -129,7 +133,8 @@ def changes(node, parent, field, words, namespace):
             for new, *rest in texts(text, words):
                 yield ast.Constant(new), *rest
         case ast.Tuple() | ast.List() | ast.Set() if not isinstance(parent, ast.Return | ast.Yield):
-            yield from dropping(node, "elts")
+            for (new, what), item in zip(dropping(node, "elts"), node.elts, strict=True):
+                yield new, what, str(item.value) if isinstance(item, ast.Constant) else ""
         case ast.Dict():
             for i, value in enumerate(node.values):
                 keys, values = (each[:i] + each[i + 1 :] for each in (node.keys, node.values))
@@ -154,7 +159,7 @@ def texts(text, are_words):
         word = entry[entry.lastindex]
         yield text[: entry.start()] + text[entry.end() :], f"drop {word}", word
     if not entries:
-        yield f"{text}XX", "+ XX"
+        yield f"{text}XX", "+ XX", text
 
 
 def is_well_formed(call, original, namespace):

@@ -12,6 +12,7 @@ import __future__
 import argparse
 import ast
 import gc
+import inspect
 import os
 import pickle
 import random
@@ -40,6 +41,8 @@ TARGETS = {
 #: These compare with text that the unmutated code wrote.
 GOLDEN = "is_that_of_the_default_guard or format_1_opens_whole or same_on_every_machine"
 HANG_SECONDS = 10
+#: The modules that may hold a name from a mutated one.
+OURS = []
 
 
 def in_fork(function, *args):
@@ -70,6 +73,8 @@ def redefine(module, statements):
             for key, value in attrs.asdict(new, recurse=False).items():
                 object.__setattr__(old, key, value)
         elif new is not old:
+            if inspect.isfunction(old) and old.__globals__ is vars(module):
+                old.__code__ = new.__code__  # a table may hold it
             for other in OURS:
                 if vars(other).get(name) is old:
                     setattr(other, name, new)
@@ -89,12 +94,12 @@ class RegeneratedLock:
         return str(self.path)
 
 
+def arguments(item):
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
 def results(items):
     """Whether each passes. A test without fixtures is just called, which is far quicker."""
-
-    def arguments(item):
-        return item.callspec.params if hasattr(item, "callspec") else {}
-
     slow = [item for item in items if len(item.fixturenames) > len(arguments(item))]
     following = dict(zip(slow, [*slow[1:], None], strict=False))
     for item in items:
@@ -108,9 +113,6 @@ def results(items):
             yield False
         else:
             yield True
-
-
-OURS = []
 
 
 class Session:
@@ -140,10 +142,7 @@ class Session:
     def warm_up(self):
         guard = hk.Guard.in_memory(hk.Policy.parse("enforce = true"))
         guard.check_command("git status | python -c 1; pwsh -c ls; cmd /c dir")
-        self.texts = [
-            f"{vars(item).get('callspec') and item.callspec.params} {item.obj.__code__.co_consts}".lower()
-            for item in self.items
-        ]
+        self.texts = [f"{arguments(i)} {i.obj.__code__.co_consts}".lower() for i in self.items]
         self.killers = defaultdict(Counter)
         gc.freeze()
 
@@ -154,33 +153,36 @@ class Session:
             redefine(module, [s for s in tree.body if not isinstance(s, ast.ImportFrom)])
 
         def tracer(frame, event, _):
-            if (file := frame.f_code.co_filename) in files:
-                reach[file, frame.f_lineno if event == "line" else None].add(len(costs))
-                return tracer
+            if (file := frame.f_code.co_filename) not in files:
+                return None
+            if event == "line":
+                reach[file, frame.f_lineno].add(len(costs))
+            return tracer
 
         sys.settrace(tracer)
         start = time.process_time()
         for passed in results(self.items):
-            assert passed, print(self.items[len(costs)].nodeid, "fails", flush=True)
-            costs.append(-start + (start := time.process_time()))
+            if not passed:
+                return print(self.items[len(costs)].nodeid, flush=True)
+            costs.append(time.process_time() - start)
+            start = time.process_time()
         return reach, costs
 
     def candidates(self, module, mutant):
         lines = range(mutant.old.lineno, mutant.old.end_lineno + 1)
         tests = set().union(*(self.reach[module.__file__, line] for line in lines))
-        if mutant.word and not tests:
-            stem = max(re.findall(r"(?<!\\)[a-z\d]+", mutant.word.lower()) or [""], key=len)
-            if self.options.target == "rules":
-                tests = [i for i, text in enumerate(self.texts) if stem in text]
-                return sorted(tests, key=lambda i: mutant.word.lower() not in self.texts[i])
-        words = re.findall(r"[\w.-]{3,}", mutant.what.lower().removeprefix("drop"))[:4]
+        if not (tests and isinstance(mutant.statement, ast.FunctionDef | ast.ClassDef)):
+            tests = range(len(self.items))
+        words = re.findall(r"[\w.-]+", (mutant.word or mutant.what).lower())[:6]
+        words = [word for word in words if word not in ("drop", "-", "verb", "not")]
         near, far = self.killers[mutant.statement], self.killers[module]
 
         def promise(i):
             mentions = sum(word in self.texts[i] for word in words)
-            return (1 + 30 * near[i] + 3 * far[i] + 30 * mentions) / (self.costs[i] + 0.005)
+            variety = 1 if self.items[i - 1].obj is self.items[i].obj else 4
+            return (1 + 9 * near[i] + far[i]) * variety * 30**mentions / (self.costs[i] + 0.005)
 
-        return sorted(tests or range(len(self.items)), key=promise, reverse=True)
+        return sorted(tests, key=promise, reverse=True)
 
     def kills(self, module, mutant):
         killer = in_fork(self.first_failure, module, mutant, self.candidates(module, mutant))

@@ -87,6 +87,8 @@ def _decisions(old: Policy, new: Policy, rules: Mapping[str, Rule]) -> Iterator[
         )
         what = f'{id} is set to "{after}"' if after else f"{id} is back to its own decisions"
         note = f'was "{before or rule.decision.value}"'
+        if not before and after == rule.decision.value and len(own) > 1:
+            note = "some calls got another decision"
         if min(now) < max(was):
             yield Edit(True, what, note, rule=id)
         if max(now) > min(was):

@@ -53,7 +53,8 @@ def policy_tool_edits(old: Policy, new: Policy) -> Iterator[Edit]:
         else:  # without a class, at least an argument that looks like a command is judged
             weakens = was is None and now is not None and now.kind in _UNJUDGED
         what = f"tools.{name} = {inline(now)}" if now else f"tools lost `{name}`"
-        note = f"was {inline(was)}" if was else "this admits it" * (not _admits(old, name))
+        is_admitted = _admits(new, name) and not _admits(old, name)
+        note = f"was {inline(was)}" if was else "this admits it" * is_admitted
         calls = (
             *on_host(Host("claude", {name: was} if was else {})),
             *([Example(ToolCall(name, {"command": "git push -f"}))] * _admits(old, name)),
