@@ -45,6 +45,8 @@ def sheet(host: Standing) -> dict[str, Any]:
         "tier": host.tier,
         "evidence": {criterion: list(tests) or None for criterion, tests in host.evidence.items()},
         "bootstrap": about.bootstrap or None,
+        "model": about.model or None,
+        "effort": about.effort or None,
         "observed": about.observed or None,
         "unverified": about.unverified,
         "capabilities": {
@@ -68,6 +70,8 @@ def facts(sheet: Mapping[str, Any], code: str = "") -> Iterator[tuple[str, str]]
 
     yield "Run against", words(sheet["observed"])
     yield "Unverified", sheet["unverified"]
+    yield "Default model", words(sheet["model"])
+    yield "Default effort", words(sheet["effort"])
     yield "Bootstrap route", words(sheet["bootstrap"])
     yield "Managed settings", names(sheet["managed"]) or "no adapter"
     for key, title in CHECKLIST.items():

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pytest
 from attrs import evolve
@@ -252,9 +252,10 @@ def test_an_unknown_host(harness):
 
 @pytest.mark.parametrize("host", managed.load_adapters())
 def test_every_managed_file_is_among_the_hosts_settings(host):
-    adapter, guard = managed.load_adapters()[host], hk.Guard.in_memory()
-    paths = [path for system in adapter.files for path in adapter.paths(system).values()]
-    for path in (str(path) for path in paths if isinstance(path, PurePosixPath)):
-        assert path.startswith(built_in_hosts()[host].settings), path
-        verdict = guard.check("Write", {"file_path": path, "content": ""})
-        assert verdict.code == "SELF_MODIFY", (path, outcome(verdict))
+    adapter = managed.load_adapters()[host]
+    for system in adapter.files:
+        guard = hk.Guard.in_memory(os="windows" if system == "windows" else "posix")
+        for path in adapter.paths(system).values():
+            assert path.as_posix().startswith(built_in_hosts()[host].settings), path
+            verdict = guard.check("Write", {"file_path": str(path), "content": ""})
+            assert verdict.code == "SELF_MODIFY", (path, outcome(verdict))

@@ -1,13 +1,16 @@
-"""The syntax tree of PowerShell. It keeps what can have an effect, and no more."""
+"""The syntax tree of PowerShell. It keeps what can have an effect, and no more.
+
+As with bash's, nodes never change, and are left unfrozen only for speed.
+"""
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import define
 
 from ...model.words import Span
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Variable:
     #: In lower case, with its scope or drive: `env:path`.
     name: str
@@ -16,7 +19,7 @@ class Variable:
     splat: bool = False
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Text:
     """A string, a number or a bare word, with what is expanded in it."""
 
@@ -25,7 +28,7 @@ class Text:
     bare: bool = False
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Script:
     """Statements in sequence; as an expression, `(...)` or `$(...)`."""
 
@@ -34,7 +37,7 @@ class Script:
     error: tuple[str, Span] | None = None
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Declared:
     """One parameter of a function or a block."""
 
@@ -43,7 +46,7 @@ class Declared:
     switch: bool
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Block:
     parameters: tuple[Declared, ...]
     body: Script
@@ -51,23 +54,23 @@ class Block:
     span: Span
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Table:
     entries: tuple[tuple[Node, Node], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class TypeName:
     #: In lower case, without `System.`.
     name: str
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Array:
     items: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Unary:
     """An operator or a cast. `@(...)` is the operator `,`, which makes an array too."""
 
@@ -75,7 +78,7 @@ class Unary:
     operand: Node
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Operation:
     """Binary operators from left to right. Precedence changes no effect, and is not kept."""
 
@@ -83,7 +86,7 @@ class Operation:
     rest: tuple[tuple[str, Node], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Member:
     """`.name`, `::name` or `[name]`; with arguments, a call."""
 
@@ -93,13 +96,13 @@ class Member:
     span: Span
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Access:
     target: Node
     members: tuple[Member, ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Parameter:
     """`-Name`, or `-Name:value`."""
 
@@ -108,14 +111,14 @@ class Parameter:
     span: Span
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Command:
     words: tuple[Node, ...]
     #: `&`, `.` or nothing.
     operator: str
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Redirect:
     #: `1` to `6`, or `*`.
     stream: str
@@ -123,12 +126,12 @@ class Redirect:
     target: Node
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Pipeline:
     stages: tuple[tuple[Node, tuple[Redirect, ...]], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Chain:
     """Pipelines with `&&` or `||` before each but the first."""
 
@@ -136,27 +139,27 @@ class Chain:
     rest: tuple[tuple[str, Node], ...]
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Assignment:
     target: Node
     operator: str
     value: Node
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class If:
     branches: tuple[tuple[Node, Script], ...]
     otherwise: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Try:
     body: Script
     handlers: tuple[Script, ...]
     final: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Loop:
     """`foreach` and `switch` take a variable through `items`. The other loops have neither."""
 
@@ -165,13 +168,13 @@ class Loop:
     body: Script
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Function:
     name: str
     block: Block
 
 
-@frozen(eq=False)
+@define(eq=False, repr=False)
 class Leave:
     """`return`, `throw`, `exit`, `break` or `continue`."""
 
