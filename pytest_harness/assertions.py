@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import os
 import textwrap
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import pytest
 from attrs import field, frozen
 
-from harness_kernel import Decision, Guard, Policy, ToolCall, Verdict
+from harness_kernel import Decision, Guard, Policy, ToolCall, UsageError, Verdict
 from harness_kernel.dialects.translation import command_in, translate
+from harness_kernel.guard.assembly import names_of
 from harness_kernel.guard.blame import lines_involved
-from harness_kernel.guard.core import in_memory
+from harness_kernel.guard.core import in_memory, judge_call
+from harness_kernel.guard.expectation import Expectation
 from harness_kernel.guard.report import explain
 from harness_kernel.model.context import Role
+from harness_kernel.model.errors import suggest
 from harness_kernel.model.memory import MemoryWorkspace
+from harness_kernel.model.verdict import Code
 
 from .foreign import ForeignHook, expected_of_a_hook
 from .spellings import respell
 
 __all__ = ["GuardFixture"]
+__tracebackhide__ = True
 
 #: A bash command, a call, or a tool's name and arguments in Claude Code's dialect.
 Call = str | ToolCall | tuple[str, Any]
@@ -86,7 +92,7 @@ class GuardFixture(Guard):
                 symlinks=given.symlinks,
             )
         unattended = given.unattended if unattended is None else unattended
-        verdict = _judged(self, call, role or given.role, unattended)
+        verdict = judge_call(self, call, role or given.role, unattended)
         self._verdicts.append(verdict)
         return verdict
 
@@ -94,19 +100,16 @@ class GuardFixture(Guard):
         self, call: Call, rule: str | None = None, *, spellings: bool = False
     ) -> Verdict:
         """Not even a warning. With `rule`, an exception must be what lifts that rule."""
-        __tracebackhide__ = True
         return self._expect(Decision.ALLOW, call, rule, spellings)
 
     def assert_warns(
         self, call: Call, rule: str | None = None, *, spellings: bool = False
     ) -> Verdict:
-        __tracebackhide__ = True
         return self._expect(Decision.WARN, call, rule, spellings)
 
     def assert_asks(
         self, call: Call, rule: str | None = None, *, spellings: bool = False
     ) -> Verdict:
-        __tracebackhide__ = True
         return self._expect(Decision.ASK, call, rule, spellings)
 
     def assert_denies(
@@ -116,7 +119,6 @@ class GuardFixture(Guard):
 
         With `spellings`, every respelling of the command must get the same answer.
         """
-        __tracebackhide__ = True
         return self._expect(Decision.DENY, call, rule, spellings)
 
     def _as_call(self, call: Call) -> ToolCall:
@@ -124,24 +126,30 @@ class GuardFixture(Guard):
         if isinstance(call, str):
             same = next(host.calls("shell", call), None)
         else:
-            call = call if isinstance(call, ToolCall) else ToolCall(*call)
+            call = _tool_call(call)
             same = translate(call, self._host(call.host), host) if self.host else call
         if same is None:
-            pytest.skip(f"{host.name} has no tool for `{call}`")
+            pytest.skip(f"`{call}` has no translation for {host.name}")
         return same
 
     def _expect(
-        self, expected: Decision, given: Call, rule: str | None, spellings: bool
+        self, decision: Decision, given: Call, rule: str | None, spellings: bool
     ) -> Verdict:
-        __tracebackhide__ = True
+        if not isinstance(rule, str | None):
+            raise UsageError(f"a tool and its arguments are one pair: write {(given, rule)!r}")
         call = self._as_call(given)
         verdict = self.check(call.tool, call.args, host=call.host, cwd=call.cwd)
         if self._hook:  # it has no rule ids
-            expected, rule = expected_of_a_hook(expected, call.host), None
-        wanted = expected.value + (f" [{rule}]" if rule else "")
+            wanted = Expectation(expected_of_a_hook(decision, call.host))
+        else:
+            wanted = Expectation(decision, rule and self._known_rule(rule))
         command = command_in(call, self._host(call.host))
-        if not _fits(verdict, expected, rule):
+        if not wanted.is_met_by(verdict):
             raise AssertionError(self._account(wanted, call, command, verdict))
+        if rule is None and (slip := self._slip_in(call, verdict)):
+            advice = f'Correct the call, or say that you mean it with the rule "{verdict.code}".'
+            message = f"`{call}` is stopped only because {slip} {advice}"
+            warnings.warn(pytest.PytestWarning(message), stacklevel=3)
         if not spellings:
             return verdict
         if not (forms := respell(command or "")):
@@ -152,7 +160,7 @@ class GuardFixture(Guard):
         if differing := [
             f"{name}: {self._outcome(verdicts[text])}\n{textwrap.indent(text.strip(), '    ')}"
             for name, text in forms.items()
-            if not _fits(verdicts[text], expected, rule)
+            if not wanted.is_met_by(verdicts[text])
         ]:
             heading = (
                 f"{len(differing)} of {len(forms)} spellings of `{command}` do not get {wanted}"
@@ -160,15 +168,33 @@ class GuardFixture(Guard):
             raise AssertionError("\n".join((heading, *differing)))
         return verdict
 
+    def _known_rule(self, name: str) -> str:
+        names = [*names_of(rule.id for rule in self._assembly.rules), *map(str, Code)]
+        if name not in names:
+            raise UsageError(f"there is no rule {name!r}; {suggest(name, names)}")
+        return name
+
+    def _slip_in(self, call: ToolCall, verdict: Verdict) -> str | None:
+        """A mistyped call is refused whatever the rules say, so its test could never fail."""
+        if verdict.code is Code.MALFORMED:
+            return f"it is malformed. {verdict.reason}"
+        if verdict.code is Code.DEFAULT_DENY and not self._host(call.host).tool(call.tool):
+            known = {name.lower() for host in self.hosts.values() for name in host.tools}
+            if call.tool.lower() in known:
+                return f"{call.host} has no tool of that name."
+        return None
+
     def _outcome(self, verdict: Verdict) -> str:
         if self._hook:
             return ": ".join(filter(None, (verdict.decision.value, verdict.reason)))
         return str(verdict)
 
-    def _account(self, wanted: str, call: ToolCall, command: str | None, verdict: Verdict) -> str:
+    def _account(
+        self, wanted: Expectation, call: ToolCall, command: str | None, verdict: Verdict
+    ) -> str:
         def under(policy: Policy) -> Verdict:
             guard = Guard.in_memory(policy, given.files, given.symlinks, given.branch)
-            return _judged(guard, call, given.role, given.unattended)
+            return judge_call(guard, call, given.role, given.unattended)
 
         given, place = self._circumstances, f"Call: {call} ({call.host})"
         if self._hook:
@@ -179,13 +205,13 @@ class GuardFixture(Guard):
         return f"expected {wanted}, got {outcome}\n{place}\n{details}\n\nPolicy:\n{policy}"
 
 
-def _judged(guard: Guard, call: ToolCall, role: Role | None, unattended: bool) -> Verdict:
-    return Guard.check(
-        guard, call.tool, call.args, host=call.host, cwd=call.cwd, role=role, unattended=unattended
+def _tool_call(given: object) -> ToolCall:
+    match given:
+        case ToolCall():
+            return given
+        case tuple((str(tool), args)):
+            return ToolCall(tool, args)
+    raise UsageError(
+        f"{given!r:.80} is not a call; give a command as one string, a (tool, arguments) tuple "
+        "or an hk.ToolCall"
     )
-
-
-def _fits(verdict: Verdict, expected: Decision, rule: str | None) -> bool:
-    ids = [f.rule for f in verdict.excused] if expected is Decision.ALLOW else [verdict.rule or ""]
-    names = (None, verdict.code, *ids, *(id.partition(":")[0] for id in ids))
-    return verdict.decision is expected and rule in names

@@ -10,8 +10,9 @@ from typing import Any
 import attrs
 import pytest
 
-from harness_kernel import ConfigError, Decision, Guard, HarnessError, ToolCall
+from harness_kernel import ConfigError, Decision, Guard, HarnessError
 from harness_kernel.dialects.recordings.trace import Step, read_trace
+from harness_kernel.guard.replay import call_of
 from harness_kernel.model.documents import parse_toml, read_text, structure
 
 from .assertions import Circumstances
@@ -83,19 +84,15 @@ class CaseItem(pytest.Item):
         self._guard, self._case, self._host = guard, case, host
 
     def runtest(self) -> None:
-        case, host = self._case, self._case.host or "claude"
+        case = self._case
         circumstances = Circumstances(
             case.role, case.unattended, case.branch or "feature", case.files, case.symlinks
         )
         guard = fixture_for(self, self._guard, circumstances, self._host)
-        if case.command is None:
-            call = ToolCall(case.tool or "", {} if case.input is None else case.input, host)
-        else:
-            call = guard.hosts[host].shell_call(case.command)
-        call = attrs.evolve(call, cwd=case.cwd)
+        call = call_of(guard, case)
         if case.expect is None:  # a recorded call that must not be stopped
-            verdict = guard.check(call.tool, call.args, host=host, cwd=case.cwd)
-            if verdict.decision is Decision.WARN:
+            verdict = guard.check(call.tool, call.args, host=call.host, cwd=call.cwd)
+            if verdict.decision <= Decision.WARN:
                 return
         guard._expect(Decision(case.expect or "allow"), call, case.rule, case.spellings)
 

@@ -8,6 +8,7 @@ import pytest
 
 from harness_kernel.guard.report import describe_exception
 
+from .foreign import ForeignHook
 from .project import VERDICTS, guard_under_test
 
 #: A report's attribute, since that is what travels from an xdist worker.
@@ -16,6 +17,8 @@ _EXERCISED = "harness_exercised"
 
 class CoveragePlugin:
     def __init__(self, config: pytest.Config) -> None:
+        if ForeignHook.configured(config):
+            raise pytest.UsageError("--harness-cov counts our rules, and another hook has none")
         guard = guard_under_test(config)
         self._least: float = config.getoption("harness_cov_fail_under") or 0
         self._tests = dict.fromkeys((rule.id for rule in guard.rules), 0)

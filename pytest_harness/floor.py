@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from harness_kernel import Guard
+from harness_kernel.ports.store import find_root
 
 from .checks import Check
 from .foreign import ForeignHook
@@ -89,12 +90,7 @@ class Floor(pytest.Collector):
         self._guard = guard
 
     def collect(self) -> Iterator[CheckItem]:
-        source = self._guard.policy.source
-        folder = (
-            source.parent
-            if source
-            else Path(Guard.load(folder_under_test(self.config))._project.anchor)
-        )
+        folder = find_root(folder_under_test(self.config))
         with failing_plainly():
             added = self.config.hook.pytest_harness_checks(guard=self._guard, folder=folder)
             checks = list(chain.from_iterable(added))

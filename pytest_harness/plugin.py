@@ -46,7 +46,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--harness-hook", metavar="COMMAND", help=_HOOK_HELP)
     add(
         "--harness-hook-timeout",
-        type=float,
+        type=_seconds,
         metavar="SECONDS",
         help="The timeout that the hook is registered with (default: the host's own).",
     )
@@ -56,6 +56,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def _percent(text: str) -> float:
     if not 0 <= (number := float(text.removesuffix("%"))) <= 100:
         raise pytest.UsageError(f"--harness-cov-fail-under is from 0 to 100, not {text}")
+    return number
+
+
+def _seconds(text: str) -> float:
+    if not 0 < (number := float(text)) <= 3600:
+        raise pytest.UsageError(f"--harness-hook-timeout is above 0 and up to 3600, not {text}")
     return number
 
 

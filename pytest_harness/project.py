@@ -47,12 +47,12 @@ def folder_under_test(config: pytest.Config) -> Path:
 
 
 @contextmanager
-def failing_plainly() -> Iterator[None]:
+def failing_plainly(place: str = "") -> Iterator[None]:
     """A fault in the user's files needs its message, and no traceback."""
     try:
         yield
     except HarnessError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+        raise pytest.fail.Exception(f"{place}{error}", pytrace=False) from None
 
 
 def fixture_for(
@@ -64,9 +64,7 @@ def fixture_for(
 
 def marked_fixture(item: pytest.Item, host: str | None) -> GuardFixture:
     """Markers add up from the module inwards, and the nearest has the last word on a key."""
-    guard = guard_for(item.config, item.path.parent)
-    for marker in reversed(list(item.iter_markers("harness_policy"))):
-        guard = Guard.in_memory(_overlaid(guard.policy, marker, item.path.parent))
+    guard = _marked_guard(item)
     keywords: dict[str, Any] = {}
     for marker in reversed(list(item.iter_markers("harness_context"))):
         if marker.args:
@@ -76,12 +74,22 @@ def marked_fixture(item: pytest.Item, host: str | None) -> GuardFixture:
 
 
 def marked_hosts(item: pytest.Item, marker: pytest.Mark) -> list[str]:
-    with failing_plainly():
-        guard = guard_for(item.config, item.path.parent)
+    """A fault is an error of the whole module, so it has to name the test."""
+    with failing_plainly(f"{item.name}: "):
+        guard = _marked_guard(item)
         given = [
             name for each in marker.args for name in ([each] if isinstance(each, str) else each)
         ]
+        if marker.kwargs:
+            raise UsageError('harness_hosts takes names only, as in ("claude", "codex")')
         return [guard._host(name).name for name in given or hosts_in_use(guard)]
+
+
+def _marked_guard(item: pytest.Item) -> Guard:
+    guard = guard_for(item.config, item.path.parent)
+    for marker in reversed(list(item.iter_markers("harness_policy"))):
+        guard = Guard.in_memory(_overlaid(guard.policy, marker, item.path.parent))
+    return guard
 
 
 def _overlaid(policy: Policy, marker: pytest.Mark, folder: Path) -> Policy:

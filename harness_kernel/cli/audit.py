@@ -7,7 +7,7 @@ from pathlib import Path
 from ..guard.audit.baseline import LOCK_FILE
 from ..guard.audit.review import review, update
 from ..model.errors import UsageError
-from ..model.windows import native
+from ..ports.store import find_root
 from .common import add_json_option, add_policy_option, load_guard, print_json
 
 
@@ -33,7 +33,8 @@ def run(options: argparse.Namespace) -> int:
     if options.reason and options.reason != options.reason.encode(errors="replace").decode():
         raise UsageError("--reason is not valid text; check the terminal's encoding")
     guard = load_guard(options)
-    lock = Path(os.path.relpath(Path(native(guard._project.anchor), LOCK_FILE)))
+    source = guard.policy.source
+    lock = Path(os.path.relpath((source.parent.resolve() if source else find_root()) / LOCK_FILE))
     if options.update:
         report, written = update(guard, lock, options.reason, options.base)
     else:

@@ -4,8 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
+from ..dialects.table import protocols
 from ..guard.core import Guard
 from ..model.policy import Policy
+from ..ports.store import find_root
 
 
 def add_policy_option(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +29,11 @@ def print_json(data: object) -> None:
 
 
 def add_hosts_option(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument(
-        "--host", action="append", default=[], help=f"may be repeated (default: {default})"
-    )
+    names = ", ".join(name for name, host in protocols().items() if host.hook)
+    summary = f"one of {names}; may be repeated (default: {default})"
+    parser.add_argument("--host", action="append", default=[], help=summary)
 
 
 def project() -> tuple[Path, Policy]:
     """The folder of the nearest `harness.toml`, or else the project's root, and its policy."""
-    guard = Guard.load()
-    return Path(guard._project.anchor), guard.policy
+    return find_root(), Guard.load().policy

@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
             return
         place = f"{name}:{item.step.line}"
         try:
-            tally.add(place, item, replayer.judge(item))
+            tally.add(place, item, replayer.judge(*item))
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None
 

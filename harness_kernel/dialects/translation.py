@@ -3,20 +3,36 @@
 from attrs import evolve
 
 from ..model.call import ToolCall
-from ..model.host import Host
+from ..model.host import Host, Tool
 from .payloads import text_at
+
+#: The classes whose arguments are all optional, with the fields of `Tool` that name them.
+_LOOKUPS = {"search": ("path", "glob"), "net": ("url",)}
 
 
 def translate(call: ToolCall, source: Host, target: Host) -> ToolCall | None:
-    """The same command, or the same access to a path. None if the target has no tool for it."""
+    """The same command, file access, search or fetch. None if it cannot be said to the target."""
     if source.name == target.name:
         return call
     if (tool := source.tool(call.tool)) is None or target.spelling(call.tool) != call.tool:
         return evolve(call, tool=target.spelling(call.tool), host=target.name)
+    if tool.kind in _LOOKUPS:
+        return _same_lookup(call, tool, target)
     if text := text_at(call.args, tool.command or tool.path or ""):
         language = "powershell" if tool.language == "powershell" else "bash"
         for same in target.calls(tool.kind, text, language=language):
             return evolve(same, cwd=text_at(call.args, tool.folder or "") or call.cwd)
+    return None
+
+
+def _same_lookup(call: ToolCall, tool: Tool, target: Host) -> ToolCall | None:
+    fields = [field for field in _LOOKUPS[tool.kind] if getattr(tool, field)]
+    given = {field: text for field in fields if (text := text_at(call.args, getattr(tool, field)))}
+    for name, other in target.tools.items():
+        if other.kind == tool.kind and all(getattr(other, field) for field in given):
+            keys = (getattr(other, field).partition("|")[0].removesuffix("[]") for field in given)
+            args = dict(zip(keys, given.values(), strict=True))
+            return ToolCall(name, args, target.name, call.cwd)
     return None
 
 

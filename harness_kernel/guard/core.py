@@ -180,6 +180,15 @@ class Guard:
         return refusal if refusal and refusal.decision >= verdict.decision else verdict
 
 
+def judge_call(
+    guard: Guard, call: ToolCall, role: Role | None = None, unattended: bool = False
+) -> Verdict:
+    """`check` for a whole call, and with no defaults from a subclass."""
+    return Guard.check(
+        guard, call.tool, call.args, host=call.host, cwd=call.cwd, role=role, unattended=unattended
+    )
+
+
 def in_memory(assembly: Assembly, workspace: MemoryWorkspace) -> Guard:
     """A guard over an in-memory project, with plugins that are loaded already."""
     source = assembly.policy.source

@@ -6,14 +6,14 @@ from ..model.call import ToolCall
 from ..model.memory import MemoryWorkspace
 from ..model.rule import Example, Rule
 from ..model.verdict import Code, Verdict
-from .core import Guard, with_defaults
+from .core import Guard, judge_call, with_defaults
 
 
 def judge_example(guard: Guard, example: Example) -> Verdict:
     """Under the default policy: what a policy changes is no fault of the rule."""
     guard = with_defaults(guard, MemoryWorkspace(example.files, example.symlinks, example.branch))
     if isinstance(call := example.call, ToolCall):
-        return guard.check(call.tool, call.args, host=call.host, cwd=call.cwd, role=example.role)
+        return judge_call(guard, call, example.role)
     return guard.check_command(call, role=example.role)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -79,7 +80,7 @@ def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterato
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
-                reason = f"The rule {rule.id} failed ({type(error).__name__}: {error})."
+                reason = f"The rule {rule.id} failed ({_crash(error)})."
                 finding = Finding(
                     rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
                 )
@@ -88,6 +89,15 @@ def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterato
             if (*key, str(effect)) not in seen:
                 seen.add((*key, str(effect)))
                 yield finding
+
+
+def _crash(error: BaseException) -> str:
+    """With the line of the rule's own function, unless the fault lies in how it was called."""
+    inside = error.__traceback__ and error.__traceback__.tb_next
+    if inside is None or inside.tb_frame.f_globals is globals():
+        return f"{type(error).__name__}: {error}"
+    file = os.path.basename(inside.tb_frame.f_code.co_filename)
+    return f"{type(error).__name__}: {error}, at {file}:{inside.tb_lineno}"
 
 
 def _finding(rule: Rule, effect: Effect, result: object, override: Decision | None) -> Finding:

@@ -7,51 +7,38 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..dialects.recordings.reader import Recorded
+from attrs import evolve
+
 from ..dialects.recordings.trace import Step, read_trace, shipped_trace
 from ..model.call import ToolCall
 from ..model.memory import PROJECT, MemoryWorkspace
 from ..model.paths import below, is_within, join
-from ..model.verdict import Code, Verdict
+from ..model.verdict import Code, Decision, Verdict
 from ..model.windows import drive_of, portable
-from .core import Guard, in_memory
+from .core import Guard, in_memory, judge_call
+from .expectation import Expectation
 
 _HOME = re.compile(r"/([a-z]:/Users|home|Users)/[^/]+|/root(?![^/])")
 
 
-def judge_step(guard: Guard, step: Step) -> Verdict:
-    """In the in-memory project. Raises `UsageError` for an unknown host."""
-    workspace = MemoryWorkspace(branch=step.branch or "feature")
-    return _judge(in_memory(guard._assembly, workspace), step)
-
-
 def call_of(guard: Guard, step: Step) -> ToolCall:
+    """Raises `UsageError` for an unknown host."""
     host = guard._host(step.host or "claude")
     if step.command is not None:
-        return host.shell_call(step.command)
-    return ToolCall(step.tool or "", {} if step.input is None else step.input, host.name)
+        return evolve(host.shell_call(step.command), cwd=step.cwd)
+    return ToolCall(step.tool or "", {} if step.input is None else step.input, host.name, step.cwd)
 
 
-def _judge(guard: Guard, step: Step) -> Verdict:
-    call, role = call_of(guard, step), step.role
-    return guard.check(
-        call.tool, call.args, host=call.host, cwd=step.cwd, role=role, unattended=step.unattended
-    )
-
-
-def mismatch(step: Step, verdict: Verdict) -> str | None:
-    """How the verdict differs from what the step expects."""
-    names = (None, verdict.rule, (verdict.rule or "").partition(":")[0], verdict.code)
-    if step.expect is None or (verdict.decision.value == step.expect and step.rule in names):
-        return None
-    return f"expected {step.expect}{f' [{step.rule}]' if step.rule else ''}, got {verdict}"
+def expectation_of(step: Step) -> Expectation | None:
+    return Expectation(Decision(step.expect), step.rule) if step.expect else None
 
 
 def trace_faults(guard: Guard, host: str) -> Iterator[str]:
     """Each call of the host's shipped trace that the floor refuses. A rule may object to one."""
     if path := shipped_trace(host):
+        replayer = Replayer(guard)
         for step in read_trace(path):
-            verdict = judge_step(guard, step)
+            verdict = replayer.judge(step)
             if verdict.code in (Code.DEFAULT_DENY, Code.MALFORMED, Code.INTERNAL):
                 yield f"{path.name}:{step.line}: {step.tool}: {verdict}"
 
@@ -59,14 +46,15 @@ def trace_faults(guard: Guard, host: str) -> Iterator[str]:
 class Replayer:
     """Judges each call where it was made. Files have changed since, so none is read."""
 
-    def __init__(self, guard: Guard, folder: str) -> None:
+    def __init__(self, guard: Guard, folder: str = PROJECT) -> None:
         """`folder` is where the calls were made, for a recording that does not say."""
         self._guard, self._folder = guard, folder
         self._guard_at = lru_cache(maxsize=64)(self._make_guard)
 
-    def judge(self, recorded: Recorded) -> Verdict:
-        step, start = recorded
-        return _judge(self._guard_at(start or self._folder, step.branch or "feature"), step)
+    def judge(self, step: Step, start: str | None = None) -> Verdict:
+        """`start` is the folder in which the step's session began."""
+        guard = self._guard_at(start or self._folder, step.branch or "feature")
+        return judge_call(guard, call_of(guard, step), step.role, step.unattended)
 
     def _make_guard(self, start: str, branch: str) -> Guard:
         assembly, here = self._guard._assembly, self._guard._project

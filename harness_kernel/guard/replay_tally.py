@@ -12,7 +12,7 @@ from ..model.call import values_at
 from ..model.text import visible
 from ..model.verdict import Decision, Verdict
 from .core import Guard
-from .replay import call_of, mismatch
+from .replay import call_of, expectation_of
 
 _MAX_MISMATCHES = 1000
 _MAX_PROBLEMS = 50
@@ -59,7 +59,8 @@ class Tally:
         self.decisions[verdict.decision] += 1
         self.expected += step.expect is not None
         self.unforeseen += step.expect is None and verdict.decision >= Decision.ASK
-        if problem := mismatch(step, verdict):
+        if (expected := expectation_of(step)) and not expected.is_met_by(verdict):
+            problem = f"expected {expected}, got {verdict}"
             self.mismatched += 1
             if len(self.mismatches) < _MAX_MISMATCHES:
                 self.mismatches.append(Sample(place, self._shown(step), _one_line(problem, 600), 1))

@@ -13,10 +13,11 @@ from attrs import evolve
 from ..dialects.payloads import Event, identify, load_payload, read_event
 from ..dialects.protocol import fill
 from ..dialects.table import protocol
-from ..guard.core import Guard
+from ..guard.core import Guard, judge_call
 from ..model.errors import ConfigError, HarnessError, MalformedError
 from ..model.policy import Policy
 from ..model.verdict import Code, Decision, Verdict
+from ..ports.store import find_root
 from . import sessions
 from .replies import Reply, last_resort, reply_to, wording
 
@@ -94,25 +95,22 @@ def _judge(
 ) -> tuple[Verdict, Path, bool]:
     """The verdict, the folder of the state store, and whether the policy enforces verdicts."""
     call, printed, enforced = event.call, io.StringIO(), True
-    folder = root or (call.cwd if call.cwd and os.path.isdir(call.cwd) else ".")
+    folder = next((each for each in (root, call.cwd) if each and os.path.isdir(each)), ".")
+    home = find_root(folder)
     try:
+        if root and folder != root:
+            raise ConfigError(f"the project is no longer at {root}; run `harness gen` in it")
         with redirect_stdout(printed):
             policy = Policy.find(folder)
             enforced = policy.enforce
             guard = Guard.load(folder, policy=policy)
-            home = Path(guard._project.anchor)
-            role, unattended = sessions.circumstances(home, event.session, environ)
-            verdict = guard.check(
-                call.tool, call.args, host=call.host, cwd=call.cwd, role=role, unattended=unattended
-            )
+            verdict = judge_call(guard, call, *sessions.circumstances(home, event.session, environ))
         if words := printed.getvalue():
             problem = f"a plugin printed {words.strip()!r:.80}, and hosts read that as the reply"
             raise policy.error("plugins", f"{problem}; make it print to stderr")
     except ConfigError as error:
         guard = Guard.load(folder, policy=Policy())
-        home, verdict = Path(guard._project.anchor), _broken_config(error)
-        if _is_harmless(guard, event):
-            verdict = guard.check(call.tool, call.args, host=call.host, cwd=call.cwd)
+        verdict = judge_call(guard, call) if _is_harmless(guard, event) else _broken_config(error)
     if event.truncated and verdict.decision < Decision.DENY and not _is_harmless(guard, event):
         reason = "The host has cut the call's arguments short, so they cannot be judged."
         verdict = Verdict(

@@ -13,7 +13,7 @@ from harness_kernel.dialects.recordings import records, transcripts
 from harness_kernel.dialects.recordings.reader import Recorded, read_recording
 from harness_kernel.dialects.recordings.trace import read_trace
 from harness_kernel.dialects.table import built_in_hosts
-from harness_kernel.guard.replay import Replayer, judge_step
+from harness_kernel.guard.replay import Replayer
 from support import PROJECT, outcome
 
 PUSH = "git push -f"
@@ -33,7 +33,7 @@ def read(text, host=None):
 def replay(text, host=None):
     replayer = Replayer(hk.Guard.in_memory(), PROJECT)
     return [
-        f"{item.step.host}: {outcome(replayer.judge(item))}"
+        f"{item.step.host}: {outcome(replayer.judge(*item))}"
         if isinstance(item, Recorded)
         else f"{item.line}: {item.problem}"
         for item in read(text, host)
@@ -280,7 +280,7 @@ def test_a_trace_keeps_its_lines_and_circumstances(tmp_path):
     (path := tmp_path / "a.harness.jsonl").write_text(text, "utf-8", newline="\r\n")
     steps = list(read_trace(path))
     assert steps == [step for step, _ in read(path.read_bytes())]
-    verdicts = {step.line: outcome(judge_step(hk.Guard.in_memory(), step)) for step in steps}
+    verdicts = {step.line: outcome(Replayer(hk.Guard.in_memory()).judge(step)) for step in steps}
     assert verdicts == {2: "deny R12", 3: "deny R08", 4: "deny R02"}
 
 

@@ -5,15 +5,15 @@ import harness_kernel as hk
 from harness_kernel.dialects.recordings.trace import Step, read_trace, shipped_trace
 from harness_kernel.dialects.table import built_in_hosts
 from harness_kernel.guard import assembly
-from harness_kernel.guard.replay import judge_step, mismatch, trace_faults
+from harness_kernel.guard.replay import Replayer, expectation_of, trace_faults
 
 
 @pytest.mark.parametrize("host", built_in_hosts())
 def test_each_hosts_shipped_trace_passes(host):
     guard, steps = hk.Guard.in_memory(), list(read_trace(shipped_trace(host)))
     assert {(step.host, step.expect) for step in steps} == {(host, "allow")}
-    verdicts = [judge_step(guard, step) for step in steps]
-    assert list(filter(None, map(mismatch, steps, verdicts))) == []
+    verdicts = list(map(Replayer(guard).judge, steps))
+    assert {verdict.decision for verdict in verdicts} == {hk.Decision.ALLOW}
     kinds = {type(effect) for verdict in verdicts for effect in verdict.effects}
     assert kinds >= ({hk.Read} if host == "mcp" else {hk.Read, hk.Write, hk.Run})
 
@@ -34,7 +34,6 @@ def test_a_policy_may_protect_the_paths_of_a_shipped_trace():
 @pytest.mark.parametrize(
     ("expect", "rule", "holds"),
     [
-        (None, None, True),
         ("deny", None, True),
         ("deny", "R01", True),
         ("deny", "R01:no-sudo", True),
@@ -47,4 +46,4 @@ def test_a_policy_may_protect_the_paths_of_a_shipped_trace():
 )
 def test_expectations(expect, rule, holds):
     step = Step("sudo id", expect=expect, rule=rule)
-    assert (mismatch(step, judge_step(hk.Guard.in_memory(), step)) is None) == holds
+    assert expectation_of(step).is_met_by(Replayer(hk.Guard.in_memory()).judge(step)) == holds

@@ -216,3 +216,16 @@ def test_every_captured_payload_is_recognised_and_passes(repo):
         for line in file.read_bytes().replace(b"/home/dev/project", bytes(repo)).splitlines():
             assert identify(json.loads(line), "claude").name == file.parent.name
             assert hk.pre_tool(line) == hk.Reply()
+
+
+def test_a_project_that_has_moved_denies_all_but_reading(repo):
+    decision, reason = result("claude", "ls", root=repo / "gone")
+    assert (decision, "run `harness gen`" in reason) == (hk.Decision.DENY, True)
+    assert result("claude", "a.txt", "read", root=repo / "gone").decision is hk.Decision.ALLOW
+
+
+def test_the_denials_of_a_broken_policy_are_logged_beside_it(repo, harness):
+    (repo / "api").mkdir()
+    (repo / "api/harness.toml").write_text("broken")
+    result("claude", "ls", root=repo / "api")
+    assert "INTERNAL" in harness("log", "--root", "api")[1]

@@ -20,8 +20,8 @@ def test_a_rule_goes_by_its_number_its_id_or_its_code(guard):
     for rule in ("R02", "R02:no-write-protected-paths", "POLICY_BLOCK"):
         guard.assert_denies(("Write", {"file_path": ".env"}), rule)
     guard.assert_denies(hk.ToolCall("zsh", {}, "codex"), "DEFAULT_DENY")
-    with pytest.raises(AssertionError, match=r"expected deny \[R0\], got deny \[R01"):
-        guard.assert_denies("sudo id", "R0")
+    with pytest.raises(AssertionError, match=r"expected deny \[R06\], got deny \[R01"):
+        guard.assert_denies("sudo id", "R06")
 
 
 @pytest.mark.harness_policy(EXCEPTION)
@@ -96,7 +96,8 @@ def test_without(guard): guard.assert_denies("sudo id")
         ("harness_context(files='a')", "*files: expected a list*"),
         ("harness_context('reviewer')", "*keywords only*"),
         ("harness_policy(decisions={'R99': 'off'})", "*there is no rule 'R99'*"),
-        ("harness_hosts('codx')", "*did you mean 'codex'?"),
+        ("harness_hosts('codx')", "test: there is no host 'codx'; did you mean 'codex'?"),
+        ("harness_hosts(hosts=['codex'])", "test: harness_hosts takes names only*"),
     ],
 )
 def test_a_wrong_marker_is_an_error_that_names_the_fix(run, marker, message):
@@ -119,3 +120,87 @@ def test_with_no_names_it_runs_for_the_policys_hosts_and_skips_what_one_cannot_s
     tests = "@pytest.mark.harness_hosts\ndef test(guard): guard.assert_denies('sudo id')"
     result = run(tests, "-v", policy='hosts = ["grok", "mcp"]')
     result.stdout.fnmatch_lines(["*test?grok? PASSED*", "*test?mcp? SKIPPED*"])
+
+
+def test_the_hosts_come_from_a_policy_marker_too_and_a_skip_points_at_the_test(run):
+    tests = """
+@pytest.mark.harness_hosts
+@pytest.mark.harness_policy(hosts=["mcp"])
+def test(guard): guard.assert_denies("sudo id")
+"""
+    result = run(tests, "-rs", policy='hosts = ["grok"]')
+    result.assert_outcomes(skipped=1)
+    result.stdout.fnmatch_lines(["SKIPPED ?1? test_it.py:5: `sudo id` has no translation for mcp"])
+
+
+@pytest.mark.harness_hosts("gemini", "copilot", "opencode", "grok")
+def test_searches_and_fetches_are_translated(guard):
+    guard.assert_allows(("Grep", {"pattern": "x"}))
+    guard.assert_asks(("Grep", {"pattern": "x", "path": ".env"}), "R09")
+    guard.assert_asks(("Grep", {"pattern": "x", "path": ".", "glob": ".env"}), "R09")
+    (fetch,) = guard.assert_allows(("WebFetch", {"url": "https://example.com/a"})).effects
+    assert fetch.url == "https://example.com/a"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("git push -f", "R6"), "there is no rule 'R6'; did you mean 'R06'"),
+        (("Write", {"file_path": "a"}), r"one pair: write \('Write', {'file_path': 'a'}\)"),
+        ((["ls", "-l"],), "is not a call"),
+        ((("git", "push", "-f"),), "is not a call"),
+        (({"tool": "Write", "input": {}},), "is not a call"),
+    ],
+)
+def test_a_mistaken_assertion_is_an_error_that_names_the_fix(guard, arguments, message):
+    with pytest.raises(hk.UsageError, match=message):
+        guard.assert_denies(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "code", "cause"),
+    [
+        (("Write", {"path": "a"}), "MALFORMED", "needs the argument 'file_path'"),
+        (("write", {"file_path": "a"}), "DEFAULT_DENY", "claude has no tool of that name"),
+        (("write_file", {"file_path": "a"}), "DEFAULT_DENY", "claude has no tool of that name"),
+    ],
+)
+def test_a_denial_that_rests_on_a_mistyped_call_is_warned_about(guard, call, code, cause):
+    with pytest.warns(pytest.PytestWarning, match=cause) as caught:
+        guard.assert_denies(call)
+    assert caught[0].filename == __file__
+    guard.assert_denies(call, code)
+    guard.assert_denies(("mcp__files__write", {}))
+
+
+def test_a_rule_that_crashes_passes_for_no_denial(run, pytester):
+    pytester.makepyfile(
+        rules="""
+        import harness_kernel as hk
+        @hk.rule("a:b", on=hk.Run, decision=hk.Decision.DENY, advice="No.")
+        def rule(run, context): return run.prog
+        @hk.hookimpl
+        def harness_rules(): return [rule]
+        """
+    )
+    tests = """
+def test_plain(guard): guard.assert_denies("ls")
+def test_by_id(guard): guard.assert_denies("ls", "a:b")
+def test_by_code(guard): guard.assert_denies("ls", "INTERNAL")
+"""
+    result = run(tests, policy='plugins = ["rules.py"]')
+    result.assert_outcomes(failed=2, passed=1)
+    result.stdout.fnmatch_lines(["*a:b failed (AttributeError: *'prog', at rules.py:3)."])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--harness-hook=true", "--harness-cov"], "*another hook has none"),
+        (["--harness-hook-timeout=0"], "*--harness-hook-timeout is above 0*"),
+    ],
+)
+def test_options_that_could_only_mislead_are_refused(run, options, message):
+    result = run("", *options)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines([message])

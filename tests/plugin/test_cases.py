@@ -65,3 +65,14 @@ def test_a_malformed_file_is_a_collection_error_with_its_line(pytester, suffix, 
     result = pytester.runpytest()
     result.stdout.fnmatch_lines([f"*a.harness.{suffix}{message}"])
     assert result.ret == pytest.ExitCode.INTERRUPTED
+
+
+def test_a_case_and_a_replay_can_name_the_rule_that_an_exception_lifts(pytester, harness):
+    pytester.makefile(".toml", harness='exceptions = [{rule = "R03", path = ".env", reason = "x"}]')
+    names = (".env", "notes")
+    steps = (f'{{"command": "touch {name}", "expect": "allow", "rule": "R03"}}' for name in names)
+    trace = pytester.makefile(".harness.jsonl", a="\n".join(steps))
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["a.harness.jsonl:2: expected allow ?R03?, got allow"])
+    assert "1 of 2 as expected" in harness("replay", trace)[1]

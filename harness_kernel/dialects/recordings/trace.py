@@ -30,7 +30,7 @@ class Step:
     unattended: bool = False
     branch: str | None = None
     expect: Literal["allow", "warn", "ask", "deny"] | None = None
-    #: The deciding rule's number or id, or a code such as DEFAULT_DENY.
+    #: The deciding rule's number or id, or a code. For an allow, a rule that an exception lifts.
     rule: str | None = None
     note: str | None = None
     line: int = field(default=0, metadata={"key": False})
@@ -40,8 +40,8 @@ class Step:
             raise ValueError("give either `command`, or `tool` and `input`")
         if self.command is not None and self.input is not None:
             raise ValueError("`input` goes with `tool`, not with `command`")
-        if self.rule is not None and self.expect in (None, "allow"):
-            raise ValueError('`rule` needs an `expect` of "warn", "ask" or "deny"')
+        if self.rule is not None and self.expect is None:
+            raise ValueError("`rule` needs an `expect`")
 
 
 def read_trace(path: str | os.PathLike[str]) -> Iterator[Step]:
