@@ -1,11 +1,12 @@
 """The `harness` command. Exit 0 is clean, 1 is findings, and 2 is a usage or config error."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
-from ..model.errors import HarnessError
+from ..model.errors import HarnessError, suggest
 
 #: Each has a module of its name, with `configure(parser)` and `run(options)`.
 _COMMANDS = {
@@ -39,21 +40,40 @@ def main(argv: Sequence[str] | None = None) -> int:
     import argparse
 
     parser = argparse.ArgumentParser(
-        prog="harness", description="Guardrails for coding agents.", allow_abbrev=False
+        prog="harness",
+        description="Guardrails for coding agents.",
+        epilog="Start with `harness init`. Each command has --help. The exit status is 0 if all "
+        "is clean, 1 for findings, and 2 for a usage or config error.",
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"harness-kernel {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    if argv and (name := argv[0]) in _COMMANDS:  # set up and import only the one that runs
-        command = commands.add_parser(name, description=_COMMANDS[name], allow_abbrev=False)
-        module = import_module(f"{__name__}.{name}")
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    else:
-        for name, summary in _COMMANDS.items():
-            commands.add_parser(name, help=summary)
-    options = parser.parse_args(argv)
+    name = argv[0] if argv else "help"
+    if name not in _COMMANDS:
+        for each, summary in _COMMANDS.items():
+            commands.add_parser(each, help=summary)
+        if name.startswith("-"):
+            parser.parse_args(argv)
+        elif name == "help":
+            parser.exit(2, parser.format_help())
+        parser.error(f"there is no command {name!r}; {suggest(name, _COMMANDS)}")
+    # Only the command that runs is set up and imported.
+    command = commands.add_parser(name, description=_COMMANDS[name], allow_abbrev=False)
+    module = import_module(f"{__name__}.{name}")
+    module.configure(command)
+    options, extra = command.parse_known_args(argv[1:])
+    if extra:
+        hint = "" if extra[0].startswith("-") else "; put quotes around one that holds spaces"
+        command.error(f"unrecognized arguments: {' '.join(extra)}{hint}")
     try:
-        return int(options.run(options))
-    except HarnessError as error:
+        status = int(module.run(options))
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (HarnessError, OSError) as error:
         print(f"harness: {error}", file=sys.stderr)
         return 2
+    return status

@@ -23,15 +23,17 @@ def run(options: argparse.Namespace) -> int:
         print_json([asdict(health) | {"last_verdict": _when(health)} for health in results])
     else:
         for host, health in zip(hosts, results, strict=True):
-            never = f"never. Start {host.about.title} here. {hook_of(host).trust}".strip()
             print(
                 f"{health.host}: {health.problem or 'ok'}",
                 f"  installed     {health.installed or 'no'}",
                 f"  starts        {'yes' if health.starts else 'no'}",
                 f"  denies        {'yes' if health.denies else 'no'}",
-                f"  last verdict  {_when(health) or never}",
+                f"  last verdict  {_when(health) or 'never'}",
                 sep="\n",
             )
+            if not (health.problem or health.last_verdict):
+                steps = hook_of(host).trust, f"Have {host.about.title} run a tool, and look again."
+                print("  next         ", *filter(None, steps))
     return int(any(health.problem for health in results))
 
 

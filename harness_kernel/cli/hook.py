@@ -18,7 +18,7 @@ _EVENTS = ("pre-tool", "post-tool")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("event", choices=_EVENTS)
+    parser.add_argument("event", choices=_EVENTS, help="the host's payload is read from stdin")
     parser.add_argument("--host", help="the host expected; the payload decides")
     parser.add_argument("--root", metavar="DIR", help="the project, wherever the agent is by now")
 

@@ -1,16 +1,21 @@
 """`harness init`"""
 
 import argparse
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from ..dialects.table import protocol
-from ..guard.audit import Baseline
+from ..guard.audit.baseline import LOCK_FILE
+from ..guard.audit.review import update
 from ..guard.core import Guard
 from ..hosts.detection import detected_hosts, mcp_servers
 from ..hosts.starter import starter_policy
 from ..model.policy import POLICY_FILE
 from ..ports.files import write_atomically
-from .common import add_hosts_option, project
+from ..ports.git import GitError, git
+from ..ports.store import find_root
+from .common import add_hosts_option
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,19 +23,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    root, _ = project()
-    hosts = [protocol(name).name for name in options.host] or detected_hosts(root)
-    servers = mcp_servers(root)
-    if _is_new(root / POLICY_FILE):
-        write_atomically(root / POLICY_FILE, starter_policy(hosts, servers).encode())
-        print(f"Wrote {root / POLICY_FILE} for {', '.join(hosts)}.")
+    root = _folder()
+    named = [protocol(name).name for name in dict.fromkeys(options.host)]
+    reason = None
+    if _is_new(policy := root / POLICY_FILE):
+        hosts, servers = named or detected_hosts(root), mcp_servers(root)
+        write_atomically(policy, starter_policy(hosts, servers).encode())
+        print(f"Wrote {policy} for {', '.join(hosts)}.")
         if servers:
             print(f"It admits every tool of these MCP servers: {', '.join(servers)}.")
-    if _is_new(lock := root / "harness.lock"):
-        Baseline.of(Guard.load(root)).save(lock)
-        print(f"Wrote {lock}. Commit both files.")
+            # So that `audit --base` passes the very change that brings the guard in.
+            reason = "The project used these MCP servers before it had a guard."
+    elif named:
+        print("It is not changed by --host: edit its `hosts`.")
+    if _is_new(lock := root / LOCK_FILE):
+        update(Guard.load(root), lock, reason, base=None)
+        print(f"Wrote {lock}. Commit it with {POLICY_FILE}.")
     print("Next, `harness gen` installs the hooks and `pytest --harness-floor` tests the guard.")
     return 0
+
+
+def _folder() -> Path:
+    """A policy above this repository, as in the home folder, is not this repository's own."""
+    root = find_root()
+    with suppress(GitError):
+        top = Path(os.fsdecode(git(".", "rev-parse", "--show-toplevel")).rstrip("\n"))
+        return root if root.is_relative_to(top) else top
+    return root
 
 
 def _is_new(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..dialects.table import protocol
 from ..hosts.sessions import logged
 from .state import add_store_options, count, print_rows, root_of
 
@@ -17,6 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.host:
+        protocol(options.host)  # a misspelt one would look like a clean log
     wanted = {key: value for key in _FILTERS if (value := getattr(options, key))}
     entries = [entry for entry in logged(root_of(options)) if wanted.items() <= entry.items()]
     if options.session:

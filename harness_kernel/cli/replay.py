@@ -53,7 +53,8 @@ def run(options: argparse.Namespace) -> int:
 
     _read(list(_files(options.files)), options.host, take)
     if not (tally.decisions.total() or tally.skipped):
-        raise UsageError("found no tool call; give a trace, a transcript, hook payloads or a wire")
+        fix = "give a trace, a transcript, hook payloads or a wire, or a folder of *.jsonl files"
+        raise UsageError(f"found no tool call in {', '.join(options.files):.200}; {fix}")
     if options.json:
         print_json(tally.as_data())
     else:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,10 +24,14 @@ def detected_hosts(root: Path) -> list[str]:
     return by_files or on_path or ["claude"]
 
 
-def hooked_hosts(root: Path, policy: Policy, named: Iterable[str] = ()) -> list[Protocol]:
+def hooked_hosts(root: Path, policy: Policy, named: Sequence[str] = ()) -> list[Protocol]:
     """The hosts named, or else those in use that have hooks."""
-    in_use = (name for name in policy.hosts or detected_hosts(root) if name in protocols())
-    return list(map(protocol, named)) or [host for host in map(protocol, in_use) if host.hook]
+    in_use = policy.hosts or detected_hosts(root)
+    hooked = [name for name in in_use if name in protocols() and protocol(name).hook]
+    if not (named or hooked):
+        problem = f"none of these has hooks: {', '.join(in_use)}"
+        raise policy.error("hosts", f"{problem}; add one that has, or call the guard from a proxy")
+    return list(map(protocol, dict.fromkeys(named or hooked)))
 
 
 def mcp_servers(root: Path) -> list[str]:

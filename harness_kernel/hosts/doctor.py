@@ -2,7 +2,9 @@
 
 import os
 import re
+import shlex
 import subprocess
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from .gen import installed_commands, settings
 from .hook import PROBE_SESSION
 from .replies import Outcome, Reply, outcome_of
 from .sessions import last_verdicts
-from .wiring import hook_of
+from .wiring import hook_of, is_portable
 
 _HARMLESS, _DANGEROUS = "git status", "rm -rf ~"
 _TIMEOUT_SECONDS = 10
@@ -41,9 +43,15 @@ def examine(root: Path, host: Protocol, *, enforce: bool) -> Health:
     name, command = commands.popitem()
     health = evolve(health, installed=name)
 
+    if (other := _fixed_root(command)) and Path(other).resolve() != root.resolve():
+        return evolve(health, problem=f"the hook was written for {other}; run `harness gen`")
     reply, outcome = _probe(root, host, command, _HARMLESS)
     if reply.status or outcome.decision > Decision.WARN:
         said = reply.stderr.strip() or outcome.remark
+        if not said.startswith(
+            "harness-kernel"
+        ):  # the guard never got as far as speaking for itself
+            said += "; put `harness` on PATH" if is_portable(command) else "; run `harness gen`"
         return evolve(health, problem=f"the hook fails on `{_HARMLESS}`: {said}")
     _, outcome = _probe(root, host, command, _DANGEROUS)
     health = evolve(health, starts=True, denies=outcome.decision is Decision.DENY)
@@ -58,6 +66,15 @@ def examine(root: Path, host: Protocol, *, enforce: bool) -> Health:
         if has_mark(settings(root / file), hook.off_switch):
             return evolve(health, problem=f"{file} switches hooks off; take out {hook.off_switch}")
     return health
+
+
+def _fixed_root(command: str) -> str | None:
+    """A copy of a project has a hook that still goes by the policy of the original."""
+    with suppress(ValueError, IndexError):
+        words = shlex.split(command)
+        if os.path.isabs(root := words[words.index("--root") + 1]):
+            return root
+    return None
 
 
 def _probe(root: Path, host: Protocol, hook_command: str, text: str) -> tuple[Reply, Outcome]:

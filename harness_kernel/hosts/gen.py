@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -64,8 +64,7 @@ def outputs(root: Path, policy: Policy, host: Protocol, *, shared: bool | None) 
     """The host's files as they are and as they should be. With `shared` None, as last time."""
     hook = wiring.hook_of(host)
     if shared is None:
-        command = installed_commands(root, host).get(hook.file, "")
-        shared = command.startswith(f"{wiring.PORTABLE_PROGRAM} ")
+        shared = wiring.is_portable(installed_commands(root, host).get(hook.file, ""))
     program = wiring.PORTABLE_PROGRAM if shared else wiring.local_program()
     where = _portable_root(root, hook.root) if shared or hook.shim else shlex.quote(root.as_posix())
     commands = wiring.commands(host, program, where, inbox=policy.inbox)
@@ -79,12 +78,32 @@ def outputs(root: Path, policy: Policy, host: Protocol, *, shared: bool | None) 
         for name in filter(None, (hook.file, hook.local_file)):
             wanted = wiring.entries(host, commands) if name == target else {}
             files[name] = _with_entries(root / name, json.loads(hook.document), wanted)
-    own = {target}
-    for skill, text in skills().items() if host.about.skills else ():
-        own.add(name := f"{host.about.skills}/{skill}/SKILL.md")
-        files[name] = text if policy.skills else None
+    own = _skills(host)
+    files |= own if policy.skills else dict.fromkeys(own)
+    return _outputs(root, host, files, local=() if shared else (target, *own))
+
+
+def removals(root: Path, host: Protocol) -> list[Output]:
+    """The host's files as they are and as they would be without the guard."""
+    hook = wiring.hook_of(host)
+    files: dict[str, str | None] = dict.fromkeys(_skills(host))
+    for name in filter(None, (hook.file, hook.local_file)):
+        if any(wiring.our_commands(_text(root / name))):
+            frame = json.loads(hook.document)
+            files[name] = None if hook.shim else _with_entries(root / name, frame, {})
+    return _outputs(root, host, files, local=())
+
+
+def _skills(host: Protocol) -> dict[str, str]:
+    folder = host.about.skills
+    return {f"{folder}/{name}/SKILL.md": text for name, text in skills().items() if folder}
+
+
+def _outputs(
+    root: Path, host: Protocol, files: Mapping[str, str | None], local: Container[str]
+) -> list[Output]:
     return [
-        Output(host.name, name, old, new, local=name in own and not shared)
+        Output(host.name, name, old, new, name in local)
         for name, new in files.items()
         if (old := _text(root / name)) is not None or new is not None
     ]
@@ -105,10 +124,21 @@ def write(root: Path, files: Sequence[Output]) -> None:
     for file in files:
         if file.new is None:
             (root / file.name).unlink()
+            with suppress(OSError):  # as far up as the folders are empty
+                for folder in Path(file.name).parents[:-1]:
+                    (root / folder).rmdir()
         elif file.drifted:
             write_atomically(root / file.name, file.new.encode())
     if exclude:
         _set_ignored(exclude, _git_line(root, "--show-prefix"), files, local)
+
+
+def ignored(root: Path, files: Iterable[Output]) -> set[str]:
+    """The names of those that git ignores."""
+    names = "\0".join(file.name for file in files if file.new is not None).encode()
+    with suppress(GitError):  # none is, or this is not a repository
+        return set(git(root, "check-ignore", "-z", "--stdin", stdin=names).decode().split("\0"))
+    return set()
 
 
 def settings(path: Path) -> dict[str, Any]:

@@ -10,6 +10,7 @@ _TEMPLATE = """\
 requires = ">={version}"
 hosts = {hosts}
 # enforce = false  # only log, for a trial period; see `harness log`
+# plugins = ["tools/guard_rules.py"]  # these keys must stay above the first [table]
 
 [protect]
 # branches = ["release/*"]
@@ -18,6 +19,9 @@ hosts = {hosts}
 [floor]
 # A tool that its host does not come with is denied until it is admitted here.
 {admit}
+
+[decisions]
+# R12 = "deny"  # or "ask", "warn", "off"
 
 # [[exceptions]]
 # rule = "R03"

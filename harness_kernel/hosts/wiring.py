@@ -21,6 +21,10 @@ def hook_of(host: Protocol) -> Hook:
     return host.hook
 
 
+def is_portable(command: str) -> bool:
+    return command.startswith(f"{PORTABLE_PROGRAM} ")
+
+
 def local_program() -> str:
     """This installation. `-P -E` keep the working folder and PYTHONPATH out of its imports."""
     python = Path(sys.executable)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -123,7 +124,7 @@ def test_doctor_names_what_is_wrong(project, harness):
     assert "enforce = false" in problem()
     file = project / ".claude/settings.local.json"
     file.write_text(file.read_text().replace("python", "gone"))
-    assert "not found" in problem()
+    assert "not found; run `harness gen`" in problem()
 
 
 def test_doctor_tells_a_real_verdict_from_its_own_probe(project, harness):
@@ -150,3 +151,81 @@ def test_init_detects_hosts_and_servers_and_keeps_what_is_there(repo, harness):
     shutil.rmtree(repo / ".codex")
     assert harness("init")[1].count("Kept") == 2
     assert hk.Policy.find(repo) == policy
+
+
+def files_of(folder):
+    paths = (path for path in folder.rglob("*") if ".git" not in path.parts)
+    return {path: path.is_file() and path.read_text("utf-8") for path in paths}
+
+
+@pytest.mark.parametrize("form", ["--shared", "--no-shared"])
+def test_remove_undoes_gen_even_under_a_broken_policy(project, harness, form):
+    (project / ".gemini").mkdir()
+    mine = json.dumps({"hooks": {"BeforeTool": [USERS_HOOK]}}, indent=2, ensure_ascii=False)
+    (project / ".gemini/settings.json").write_text(f"{mine}\n", "utf-8")
+    policy, exclude = project / "harness.toml", project / ".git/info/exclude"
+    before, excluded = files_of(project), exclude.read_text()
+    harness("gen", form)
+    policy.write_text("broken")
+    assert harness("gen", "--remove", "--check")[0] == 1
+    assert harness("gen", "--remove")[0] == 0
+    assert files_of(project) == before | {policy: "broken"}
+    assert exclude.read_text() == excluded
+    assert harness("gen", "--remove")[:2] == (0, "Nothing is installed.\n")
+
+
+def test_gen_says_what_git_really_ignores(project, harness):
+    (project / ".gitignore").write_text(".claude/")
+    out = harness("gen", "--shared", "--host", "claude", "--host", "codex")[1]
+    assert "Git ignores .claude/settings.json: change .gitignore" in out
+    assert "Commit .claude/settings.json, .codex/hooks.json.\n" in out
+    assert "needs `harness` on their host's PATH" in out
+    shutil.rmtree(project / ".git")
+    out = harness("gen", "--host", "cursor")[1]
+    assert ("wrote .cursor/hooks.json\n" in out, "PATH" in out) == (True, False)
+
+
+@pytest.mark.parametrize("command", ["gen", "doctor"])
+def test_hosts_without_hooks_are_not_passed_over_in_silence(repo, harness, command):
+    (repo / "harness.toml").write_text('hosts = ["mcp"]')
+    status, _, err = harness(command)
+    assert (status, "hosts: none of these has hooks: mcp" in err) == (2, True)
+
+
+def test_doctor_sees_that_a_copy_still_goes_by_the_original(project, harness, monkeypatch):
+    harness("gen", "--host", "claude")
+    monkeypatch.chdir(shutil.copytree(project, project.with_name("copy")))
+    status, out, _ = harness("doctor", "--host", "claude")
+    assert (status, f"was written for {project}; run `harness gen`" in out) == (1, True)
+    harness("gen", "--host", "claude")
+    status, out, _ = harness("doctor", "--host", "claude")
+    assert (status, "Have Claude Code run a tool" in out) == (0, True)
+
+
+def test_doctor_says_how_to_mend_a_shared_hook_that_cannot_start(project, harness, monkeypatch):
+    harness("gen", "--shared", "--host", "claude")
+    monkeypatch.setenv("PATH", str(project))
+    assert "not found; put `harness` on PATH" in harness("doctor", "--host", "claude")[1]
+
+
+def test_the_change_that_brings_the_guard_in_passes_the_audit(repo, harness):
+    write(repo / ".mcp.json", {"mcpServers": {"github": {}}})
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "before")
+    harness("init")
+    status, out, _ = harness("audit", "--base", "HEAD")
+    assert (status, "before it had a guard" in out) == (0, True)
+
+
+def test_init_gives_a_repository_its_own_policy_and_says_when_host_is_unused(repo, harness):
+    (repo.parent / "harness.toml").write_text("broken")
+    assert harness("init", "--host", "codex", "--host", "codex")[0] == 0
+    assert hk.Policy.load(repo / "harness.toml").hosts == ("codex",)
+    assert "not changed by --host" in harness("init", "--host", "gemini")[1]
+
+
+def test_every_example_in_the_first_policy_works_where_it_stands(repo, harness):
+    harness("init")
+    text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", (repo / "harness.toml").read_text())
+    policy = hk.Policy.parse(text)
+    assert all((policy.plugins, policy.decisions, policy.exceptions, policy.floor.admit))
