@@ -48,7 +48,9 @@ def run(options: argparse.Namespace) -> int:
     elif not drifted:
         print("Nothing is installed." if options.remove else "The generated files are up to date.")
     elif options.check:
-        print(*(file.diff() for file in drifted), "Run it without --check to write these.", sep="\n\n")
+        print(
+            *(file.diff() for file in drifted), "Run it without --check to write these.", sep="\n\n"
+        )
     else:
         print(*_report(root, drifted, changed), sep="\n")
     return int(options.check and bool(drifted))

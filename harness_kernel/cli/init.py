@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..dialects.table import protocol
+from ..dialects.table import built_in_hosts, protocol
 from ..guard.audit.baseline import LOCK_FILE
 from ..guard.audit.review import update
 from ..guard.core import Guard
@@ -32,6 +32,10 @@ def run(options: argparse.Namespace) -> int:
         print(f"Wrote {policy} for {', '.join(hosts)}.")
         if servers:
             print(f"It admits every tool of these MCP servers: {', '.join(servers)}.")
+            for host in (built_in_hosts()[name] for name in hosts):
+                if "{server}" not in host.mcp:
+                    example = host.mcp.format(tool="TOOL")
+                    print(f"{host.name} leaves the server out, so admit each as `{example}`.")
             # So that `audit --base` passes the very change that brings the guard in.
             reason = "The project used these MCP servers before it had a guard."
     elif named:

@@ -69,6 +69,7 @@ class Guard:
         """
         from ..ports.disk import DiskWorkspace, core_path
 
+        _check_policy(policy)
         here = Path(folder).resolve()
         if not here.is_dir():
             raise UsageError(f"{folder} is not a folder")
@@ -94,10 +95,11 @@ class Guard:
         `files` and `symlinks` are absolute, below `~`, or relative to the project. With
         `os="windows"` the project is `C:\\Users\\dev\\project`, and paths are Windows'.
         """
-        if not isinstance(policy, Policy | None):
-            raise UsageError("policy must be an hk.Policy; see Policy.load and Policy.parse")
+        _check_policy(policy)
         if isinstance(files, str):
             raise UsageError(f"files is a list; write [{files!r}]")
+        if not isinstance(symlinks, Mapping | None):
+            raise UsageError('symlinks maps each link to its target, as in {"notes": ".env"}')
         if os not in _IN_MEMORY:
             raise UsageError(f"there is no os {os!r}; {suggest(str(os), _IN_MEMORY)}")
         return in_memory(assemble(policy or Policy()), _IN_MEMORY[os](files, symlinks, branch))
@@ -207,6 +209,11 @@ def with_defaults(guard: Guard, workspace: MemoryWorkspace) -> Guard:
     return in_memory(
         evolve(guard._assembly, policy=default, decisions={}, exceptions={}), workspace
     )
+
+
+def _check_policy(policy: object) -> None:
+    if not isinstance(policy, Policy | None):
+        raise UsageError("policy must be an hk.Policy; see Policy.load and Policy.parse")
 
 
 def _denial(code: Code, problem: str, advice: str) -> Verdict:

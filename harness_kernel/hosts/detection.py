@@ -1,6 +1,7 @@
 """Which hosts and MCP servers a project uses."""
 
 import json
+import re
 import shutil
 import tomllib
 from collections.abc import Sequence
@@ -35,6 +36,7 @@ def hooked_hosts(root: Path, policy: Policy, named: Sequence[str] = ()) -> list[
 
 
 def mcp_servers(root: Path) -> list[str]:
+    """With `?` for each character that hosts respell in a tool's name, each in its own way."""
     servers: set[str] = set()
     for name in (n for host in protocols().values() for n in host.about.mcp_files.split()):
         # A file that cannot be read costs only a hint in a comment.
@@ -43,4 +45,4 @@ def mcp_servers(root: Path) -> list[str]:
                 read_text(root / name)
             )
             servers.update(*(dict(document.get(key, {})) for key in _SERVER_TABLES))
-    return sorted(servers)
+    return sorted({re.sub(r"[^A-Za-z0-9_-]", "?", name) for name in servers})

@@ -72,3 +72,10 @@ def test_importing_the_package_imports_nothing_else():
 def test_every_public_name_loads():
     assert all(getattr(hk, name) for name in hk.__all__)
     assert not hasattr(hk, "Gaurd")
+
+
+def test_an_argument_of_the_wrong_kind_names_the_fix(repo):
+    with pytest.raises(hk.UsageError, match=r"see Policy\.load"):
+        hk.Guard.load(repo, policy="harness.toml")
+    with pytest.raises(hk.UsageError, match="maps each link to its target"):
+        hk.Guard.in_memory(symlinks=["notes"])

@@ -141,12 +141,14 @@ def test_init_detects_hosts_and_servers_and_keeps_what_is_there(repo, harness):
     write(repo / ".cursor/mcp.json", {"mcpServers": {'a "b"\n': {}}})
     (repo / ".codex").mkdir()
     (repo / ".codex/config.toml").write_text("[mcp_servers.docs]")
-    assert harness("init")[0] == 0
+    status, out, _ = harness("init")
+    assert (status, "cursor leaves the server out, so admit each as `MCP:TOOL`" in out) == (0, True)
     policy = hk.Policy.find(repo)
     assert (policy.hosts, policy.floor.admit) == (
         ("codex", "cursor"),
-        ('mcp__a "b"\n__*', "mcp__docs__*"),
+        ("mcp__a??b??__*", "mcp__docs__*"),
     )
+    assert hk.Guard.load(repo).check("mcp__a__b____get", {}).decision is hk.Decision.ALLOW
     assert hk.audit(hk.Guard.load(repo), hk.Baseline.load(repo / "harness.lock")).ok
     shutil.rmtree(repo / ".codex")
     assert harness("init")[1].count("Kept") == 2
