@@ -13,6 +13,8 @@ from pathlib import Path
 
 from ..model.errors import HarnessError
 from ..model.policy import POLICY_FILE
+from ..model.windows import native
+from .disk import DiskWorkspace, core_path
 
 FORMAT = 1
 FOLDER = ".harness"
@@ -66,10 +68,13 @@ class StoreBusyError(StoreError):
 
 
 def find_root(folder: str | os.PathLike[str] = ".") -> Path:
-    """The folder whose store serves `folder`: that of the policy, or else of the checkout."""
+    """The project's folder: that of the nearest policy, or else of the checkout, or else this."""
     start = Path(folder).resolve()
-    marks = (parent / name for name in (POLICY_FILE, ".git") for parent in (start, *start.parents))
-    return next((mark.parent for mark in marks if os.path.lexists(mark)), start)
+    for parent in (start, *start.parents):
+        if os.path.lexists(parent / POLICY_FILE):
+            return parent
+    checkout = DiskWorkspace(here := core_path(start)).checkout(here)
+    return Path(native(checkout.root)) if checkout else start
 
 
 def state_folder(root: Path) -> Path:

@@ -231,3 +231,12 @@ def test_every_example_in_the_first_policy_works_where_it_stands(repo, harness):
     text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", (repo / "harness.toml").read_text())
     policy = hk.Policy.parse(text)
     assert all((policy.plugins, policy.decisions, policy.exceptions, policy.floor.admit))
+
+
+def test_a_stray_dot_git_above_is_no_project(repo, harness, monkeypatch):
+    (repo / "a/.git").mkdir(parents=True)
+    (repo / "a/b").mkdir()
+    shutil.rmtree(repo / ".git")
+    monkeypatch.chdir(repo / "a/b")
+    harness("init")
+    assert list(repo.rglob("harness.toml")) == [repo / "a/b/harness.toml"]
