@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from harness_kernel import Guard
+    from harness_kernel import Guard, Policy
 
 __all__ = ["Check"]
 
@@ -19,6 +21,27 @@ class Check(NamedTuple):
     name: str
     faults: Callable[[], Iterable[object]]
     host: str | None = None
+
+
+def file_checks(
+    kind: str,
+    key: str,
+    policy: Policy,
+    folder: Path,
+    faults: Callable[[Path, str], Iterable[object]],
+) -> Iterator[Check]:
+    """One for each file that a list under `[checks]` names. A pattern that names none fails."""
+    files: dict[Path, None] = {}
+    for pattern in getattr(policy.checks, key):
+        from harness_kernel.plans.reader import matching
+
+        if not (found := matching(folder, pattern)):
+            fault = policy.error(f"checks.{key}", f"no file matches {pattern!r}")
+            yield Check(f"{kind}[{pattern}]", partial(list, [fault]))
+        files |= dict.fromkeys(found)
+    for file in files:
+        name = Path(os.path.relpath(file, folder)).as_posix()
+        yield Check(f"{kind}[{name}]", partial(faults, file, name))
 
 
 def pytest_harness_checks(guard: Guard, folder: Path) -> Iterable[Check]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from .checks import Check
+from .checks import Check, file_checks
 
 if TYPE_CHECKING:
     from harness_kernel import Guard, Policy
@@ -30,20 +30,14 @@ def plan(request: pytest.FixtureRequest) -> Plan:
 
 
 def pytest_harness_checks(guard: Guard, folder: Path) -> Iterator[Check]:
-    checks = guard.policy.checks
-    if not (checks.plans or checks.planning_contract):
-        return
-    from harness_kernel.plans.reader import locate, matching
+    checks, faults = guard.policy.checks, partial(_faults, policy=guard.policy)
+    yield from file_checks("plan", "plans", guard.policy, folder, faults)
+    if checks.planning_contract and not checks.plans:
+        from harness_kernel.plans.reader import locate
 
-    files = {} if checks.plans else {locate(folder): None}
-    for pattern in checks.plans:
-        if not (found := matching(folder, pattern)):
-            fault = guard.policy.error("checks.plans", f"no file matches {pattern!r}")
-            yield Check(f"plan[{pattern}]", partial(list, [fault]))
-        files |= dict.fromkeys(found)
-    for file in files:
+        file = locate(folder)
         name = Path(os.path.relpath(file, folder)).as_posix()
-        yield Check(f"plan[{name}]", partial(_faults, file, name, guard.policy))
+        yield Check(f"plan[{name}]", partial(faults, file, name))
 
 
 def _faults(file: Path, name: str, policy: Policy) -> list[str]:

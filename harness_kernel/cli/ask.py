@@ -6,9 +6,9 @@ from pathlib import Path
 
 from .. import decisions
 from ..decisions.outcomes import Outcome
-from ..decisions.terminal import printable
 from ..hosts.sessions import ROLES, circumstances
 from ..model.errors import UsageError
+from ..model.text import visible
 from .common import add_json_option, print_json
 
 
@@ -64,4 +64,4 @@ def _show(outcome: Outcome, options: argparse.Namespace) -> None:
     if options.json:
         print_json(outcome.as_data())
     else:
-        print(printable(str(outcome)))
+        print(visible(str(outcome)))

@@ -9,6 +9,7 @@ from attrs import asdict, evolve
 
 from .. import plans
 from ..model.policy import Policy
+from ..model.text import one_line
 from ..plans import risks, views
 from ..plans.reader import find
 from .common import add_json_option, add_policy_option, print_json
@@ -89,7 +90,7 @@ def _next(file: Path, options: argparse.Namespace) -> int:
         lines = [f"{task.id}  {task.description}{warning * gated}" for task, gated in ready]
         _print(lines or ["no task is ready"])
     for line in _located(plan, plan.problems):  # each may be why a task is not listed
-        print(views.printable(line), file=sys.stderr)
+        print(one_line(line), file=sys.stderr)
     return 0
 
 
@@ -115,7 +116,7 @@ def _located(plan: plans.Plan, problems: Iterable[plans.Problem]) -> list[str]:
 
 def _print(lines: Iterable[str]) -> None:
     for line in lines:
-        print(views.printable(line))
+        print(one_line(line))
 
 
 _ACTIONS = {"check": _check, "next": _next, "graph": _graph, "mark": _mark}

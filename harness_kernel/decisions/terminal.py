@@ -20,7 +20,6 @@ from .request import Request
 
 _ESCAPE = "\x1b"
 _MAX_LINE = 65536
-printable = visible
 
 
 @frozen

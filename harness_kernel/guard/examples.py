@@ -1,6 +1,7 @@
 """Runs the examples that a rule carries."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..model.call import ToolCall
 from ..model.memory import MemoryWorkspace
@@ -11,10 +12,17 @@ from .core import Guard, judge_call, with_defaults
 
 def judge_example(guard: Guard, example: Example) -> Verdict:
     """Under the default policy: what a policy changes is no fault of the rule."""
-    guard = with_defaults(guard, MemoryWorkspace(example.files, example.symlinks, example.branch))
+    guard = _among(guard, tuple(example.files), tuple(example.symlinks.items()), example.branch)
     if isinstance(call := example.call, ToolCall):
         return judge_call(guard, call, example.role)
     return guard.check_command(call, role=example.role)
+
+
+@lru_cache(maxsize=8)  # most examples share one empty project
+def _among(
+    guard: Guard, files: tuple[str, ...], links: tuple[tuple[str, str], ...], branch: str
+) -> Guard:
+    return with_defaults(guard, MemoryWorkspace(files, dict(links), branch))
 
 
 def example_faults(guard: Guard, rule: Rule) -> Iterator[str]:

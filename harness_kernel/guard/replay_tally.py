@@ -9,7 +9,7 @@ from attrs import asdict, define, field
 from ..dialects.recordings.reader import Recorded
 from ..dialects.recordings.trace import Step
 from ..model.call import values_at
-from ..model.text import visible
+from ..model.text import clipped
 from ..model.verdict import Decision, Verdict
 from .core import Guard
 from .replay import call_of, expectation_of
@@ -63,7 +63,7 @@ class Tally:
             problem = f"expected {expected}, got {verdict}"
             self.mismatched += 1
             if len(self.mismatches) < _MAX_MISMATCHES:
-                self.mismatches.append(Sample(place, self._shown(step), _one_line(problem, 600), 1))
+                self.mismatches.append(Sample(place, self._shown(step), clipped(problem, 600), 1))
         if verdict.decision is Decision.ALLOW:
             return
         rule = verdict.rule or str(verdict.code)
@@ -71,22 +71,24 @@ class Tally:
             (verdict.decision, rule), Group(verdict.decision.value, rule)
         )
         group.count += 1
-        key = self._shown(step), _one_line(verdict.reason, 600)
+        key = self._shown(step), clipped(verdict.reason, 600)
         if key in group.samples or len(group.samples) < self._limit:
             group.samples.setdefault(key, Sample(place, *key)).count += 1
 
     def skip(self, place: str, problem: str) -> None:
         if problem not in self.skipped and len(self.skipped) >= _MAX_PROBLEMS:
             problem = "something else"
-        self.skipped.setdefault(problem, Sample(place, "", _one_line(problem))).count += 1
+        self.skipped.setdefault(problem, Sample(place, "", clipped(problem, _WIDTH))).count += 1
 
     def _shown(self, step: Step) -> str:
         """The command, or else the tool's name: other arguments may hold a file's content."""
         call = call_of(self._guard, step)
         tool = self._guard.hosts[call.host].tool(str(call.tool))
         for value, _ in values_at(call.args, tool.command) if tool and tool.command else ():
-            return _one_line(" ".join(map(str, value)) if isinstance(value, list) else str(value))
-        return _one_line(str(call.tool))
+            return clipped(
+                " ".join(map(str, value)) if isinstance(value, list) else str(value), _WIDTH
+            )
+        return clipped(str(call.tool), _WIDTH)
 
     def _ordered(self) -> list[Group]:
         keys = sorted(self.groups, key=lambda key: (key[0], self.groups[key].count), reverse=True)
@@ -142,9 +144,3 @@ class Tally:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _one_line(text: str, width: int = _WIDTH) -> str:
-    """What an agent wrote must not steer the terminal."""
-    shown = visible(text[:width]).replace("\n", "\\n").replace("\t", " ")
-    return shown + "..." * (len(text) > width)

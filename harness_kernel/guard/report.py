@@ -6,6 +6,7 @@ from typing import Any
 from ..model.effects import Effect
 from ..model.policy import Exemption
 from ..model.rule import Example
+from ..model.text import clipped
 from ..model.verdict import Decision, Finding, Verdict
 from .core import Guard
 
@@ -26,15 +27,14 @@ def explain(verdict: Verdict, command: str | None = None) -> str:
     }
     for title, entries in sections.items():
         if entries:
-            lines += "", f"{title}:", *(f"  {_one_line(entry)}" for entry in entries[:_MAX_LISTED])
+            lines += (
+                "",
+                f"{title}:",
+                *(f"  {clipped(entry, 600)}" for entry in entries[:_MAX_LISTED]),
+            )
         if len(entries) > _MAX_LISTED:
             lines.append(f"  ... and {len(entries) - _MAX_LISTED} more")
     return "\n".join(lines)
-
-
-def _one_line(text: str) -> str:
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:600])
-    return shown + ("..." if len(text) > 600 else "")
 
 
 def _underlined(command: str, findings: tuple[Finding, ...]) -> Iterator[str]:

@@ -53,23 +53,27 @@ def structure(data: object, cls: type[T], name: str) -> T:
         raise ConfigError("\n".join(lines)) from None
 
 
-def faults(error: BaseException, path: str = "") -> Iterator[tuple[str, str]]:
+def faults(error: BaseException, path: str = "", top: Any = None) -> Iterator[tuple[str, str]]:
     """Each fault in a failed conversion, as the key's path and what to do about it."""
 
     def child(key: object) -> str:
         return f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}".removeprefix(".")
 
     if isinstance(error, cattrs.ClassValidationError | cattrs.IterableValidationError):
+        top = top or error.cl
         noted, others = error.group_exceptions()
         for cause, note in noted:
             key = note.name if isinstance(note, cattrs.AttributeValidationNote) else note.index
-            yield from faults(cause, child(key))
+            yield from faults(cause, child(key), top)
         for cause in others:
-            yield from faults(cause, path)
+            yield from faults(cause, path, top)
     elif isinstance(error, cattrs.ForbiddenExtraKeysError):
         keys = [field.name for field in attrs.fields(error.cl) if _is_key(field)]
         for key in sorted(error.extra_fields):
-            yield child(key), f"unknown key; {suggest(key, keys)}"
+            # In TOML, a key that is added at the end of the file joins its last table.
+            is_misplaced = path and attrs.has(top) and key in attrs.fields_dict(top)
+            fix = "move it to the top, above any [table]" if is_misplaced else suggest(key, keys)
+            yield child(key), f"unknown key; {fix}"
     else:
         yield path, "this key is required; add it" if isinstance(error, KeyError) else str(error)
 
@@ -117,7 +121,8 @@ def _only(kind: Any, expected: str, factory: Factory) -> Factory:
 
     def checked(cls: Any, value: object, _: Any) -> Any:
         if not isinstance(value, kind):
-            raise ValueError(f"expected {expected}, got {value!r:.60}")
+            hint = "; in TOML, head each entry with [[...]]" if isinstance(value, Mapping) else ""
+            raise ValueError(f"expected {expected}, got {value!r:.60}{hint}")
         return hook_for(cls)(value, cls)
 
     return lambda cls: partial(checked, cls)

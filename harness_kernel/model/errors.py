@@ -25,9 +25,11 @@ class OversizeError(HarnessError):
 
 def suggest(name: object, choices: Iterable[str]) -> str:
     """The fix for a name that is not among `choices`: the nearest one, or else all of them."""
+    import re
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in choices}
-    if nearest := get_close_matches(str(name).lower(), by_lower_case, n=1):
+    padded = re.sub(r"^([a-z])(\d)$", r"\g<1>0\2", str(name).lower())  # R3 is R03, not R13
+    if nearest := get_close_matches(padded, by_lower_case, n=1):
         return f"did you mean {by_lower_case[nearest[0]]!r}?"
     return f"use one of: {', '.join(by_lower_case.values())}"

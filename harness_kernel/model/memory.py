@@ -33,12 +33,12 @@ class MemoryWorkspace:
         self._names: dict[str, str] = {}
         self._entries: dict[str, list[str]] = {}
         self._targets: dict[str, str] = {}
-        for name in map(self._spelt, (f"{self.temp}/", ".git/HEAD", *files)):
+        for name in map(self._spelt, (f"{self.temp}/", ".git/HEAD", *map(str, files))):
             self._add(self._absolute(name), "folder" if name.endswith("/") else "file")
         for name, target in (symlinks or {}).items():
-            path = self._absolute(self._spelt(name))
+            path = self._absolute(self._spelt(str(name)))
             self._add(path, "link")
-            self._targets[self._key(path)] = self._spelt(target)
+            self._targets[self._key(path)] = self._spelt(str(target))
 
     def _spelt(self, name: str) -> str:
         return portable(name, temp=self.temp) if self.windows else name

@@ -19,3 +19,8 @@ def visible(text: str) -> str:
 
 def _shown(found: re.Match[str]) -> str:
     return ascii(found[0])[1:-1] if unicodedata.category(found[0]) in _UNSEEN else found[0]
+
+
+def clipped(text: str, width: int) -> str:
+    """The start of the text, as `one_line` shows it."""
+    return one_line(text[:width]) + "..." * (len(text) > width)

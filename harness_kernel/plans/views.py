@@ -17,7 +17,6 @@ _FILLS = {
     Status.BLOCKED: "#ffcdd2",
     Status.WITHDRAWN: "#e0e0e0",
 }
-printable = one_line
 
 
 def progress(plan: Plan) -> Iterator[str]:

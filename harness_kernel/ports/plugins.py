@@ -52,7 +52,15 @@ def _blaming(policy: Policy, name: str, doing: str) -> Iterator[None]:
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        problem = f"failed {doing} ({type(error).__name__}: {error}); mend it or remove it here"
+        from traceback import extract_tb
+
+        own = [
+            f for f in extract_tb(error.__traceback__) if Path(f.filename).name == Path(name).name
+        ]
+        where = f" at line {own[-1].lineno}" if own else ""
+        problem = (
+            f"failed {doing} ({type(error).__name__}{where}: {error}); mend it or remove it here"
+        )
         raise _error(policy, name, problem) from error
 
 
@@ -92,6 +100,8 @@ def _load(name: str, policy: Policy) -> Plugin:
 def _import(name: str, folder: Path) -> Any:
     if name.endswith(".py"):
         return _run_file(folder / name.replace("\\", "/"))
+    if "/" in name or "\\" in name:
+        raise FileNotFoundError("a plugin's file ends in .py")
     from importlib import import_module, metadata
 
     for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP, name=name):

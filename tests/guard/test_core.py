@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -79,3 +80,11 @@ def test_an_argument_of_the_wrong_kind_names_the_fix(repo):
         hk.Guard.load(repo, policy="harness.toml")
     with pytest.raises(hk.UsageError, match="maps each link to its target"):
         hk.Guard.in_memory(symlinks=["notes"])
+
+
+def test_files_and_links_may_be_paths():
+    guard = hk.Guard.in_memory(files=[Path("a.pem")], symlinks={Path("notes"): Path(".env")})
+    assert [finding.rule[:3] for finding in guard.check_command("cat a.p?m > notes").findings] == [
+        "R03",
+        "R09",
+    ]

@@ -65,7 +65,7 @@ def test_a_host_binds_the_built_in_rules(load):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("import nowhere", "failed to load (ModuleNotFoundError"),
+        ("import nowhere", "failed to load (ModuleNotFoundError at line 2: "),
         ("def (", "failed to load (SyntaxError"),
         ("raise SystemExit(0)", "failed to load (SystemExit"),
         ("raise BaseException", "failed to load (BaseException"),
