@@ -14,7 +14,7 @@ from .options import Arguments
 
 # curl's `@file`, `name@file`, `name=@file` and `name=<file`; HTTPie's `name:=@file`.
 _ATTACHMENT = re.compile(r"""(?:[\w.\[\]-]*(?::?=)?@|[\w.\[\]-]*=<)"?([^;"]+)""")
-_AUTH_HEADER = re.compile(r"(?i)[\w-]*(?:auth|token|key|cookie|secret)[\w-]*\s*:(?!=)")
+_AUTH_HEADER = re.compile(r"(?i)(?=[\w-]*+\s*+:(?!=))[\w-]*?(?:auth|token|key|cookie|secret)")
 
 
 def connect(

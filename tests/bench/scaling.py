@@ -33,6 +33,8 @@ BASH = {
     "a pipeline of files": ("cat a", " | tee f#", ""),
     "a pipeline of shells": ("curl https://example.com", " | sh -s #", ""),
     "operands": ("rm -rf", " build/f#", ""),
+    "one long header": ("curl https://example.com -H ", "auth" * 10, ""),
+    "substitutions": ("echo ", "`ls #`", ""),
     "variables": ("", "v#=#; echo $v#\n", ""),
     "exported variables": ("", "export V#=#; make t#\n", ""),
     "variables in branches": ("", "if test -f f#; then v#=#; fi\n", ""),

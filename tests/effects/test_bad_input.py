@@ -58,6 +58,7 @@ WITHIN = {
     "branches": "".join(f"if t; then x{n}=1; fi;" for n in range(100)),
     "recursion that can end": 'f() { if [ -d "$1" ]; then f "$1/x"; fi; }; f .',
     "a long count": "for n in {1..100000}; do echo $n; done",
+    "a long header": "curl https://example.com -H " + "auth" * 200_000,
     "a lone surrogate": "touch \ud800",
 }
 

@@ -23,7 +23,8 @@ from pathlib import Path
 import atheris
 
 TESTS = Path(__file__).parent.parent
-FLAGS = ["-max_len=2048", "-max_total_time=600", "-timeout=20", "-rss_limit_mb=1024"]
+#: Without `-len_control=0`, no input grows past the longest seed within ten minutes.
+FLAGS = "-max_len=1024 -len_control=0 -max_total_time=600 -timeout=20 -rss_limit_mb=1024".split()
 
 
 def instrument(*packages):
