@@ -32,3 +32,10 @@ def test_each_program_sees_the_environment_of_its_own_moment():
 def test_a_thousand_branches_that_each_set_a_variable_are_judged():
     command = "".join(f"if test -f f{n}; then v{n}=1; fi\n" for n in range(1000))
     assert outcome(hk.Guard.in_memory().check_command(f"{command}touch .env")) == "deny R03"
+
+
+def test_an_array_of_a_thousand_appends_keeps_every_item():
+    command = "$a = @()\n" + "".join(f"$a += 'f{n}'\n" for n in range(1000)) + "New-Item $a"
+    effects = hk.Guard.in_memory().check("PowerShell", {"command": command}).effects
+    names = [effect.path.rpartition("/")[2] for effect in effects if isinstance(effect, hk.Write)]
+    assert names == [f"f{n}" for n in range(1000)]

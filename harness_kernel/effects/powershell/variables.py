@@ -11,7 +11,7 @@ from ..ledger import Recorder
 from ..state import Value
 from . import expressions
 from .binding import Argument, Call, Cmdlet, spelt_out
-from .values import FALSE, SOMETHING, TRUE, Table, as_stream, lines_of, text_of, unknown
+from .values import FALSE, SOMETHING, TRUE, Listed, Table, as_stream, lines_of, text_of, unknown
 
 if TYPE_CHECKING:
     from .interpreter import Shell
@@ -71,7 +71,11 @@ def assign(shell: Shell, target: syntax.Node, operator: str, value: Value) -> No
     match target:
         case syntax.Variable(name, span):
             word = Word(name, span)
-            if operator != "=":
+            held = shell.state.variables.get(key_of(word) or "")
+            if operator == "+=" and isinstance(held, Listed):  # a look-up would copy each item
+                shell.budget.spend_characters(len(held))
+                value = Listed((*held, *value))
+            elif operator != "=":
                 value = expressions.combine(shell, look_up(shell, word), operator[:-1], value)
             store(shell, word, value)
         case syntax.Unary(syntax.TypeName(), operand):
