@@ -1,4 +1,5 @@
 import pkgutil
+import signal
 from importlib import import_module
 
 import pytest
@@ -12,6 +13,14 @@ from support import git
 for package in (harness_kernel, pytest_harness):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         import_module(module.name)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interruptible():
+    """A background job, as in CI, starts with Ctrl-C ignored, and its children inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture
