@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from attrs import frozen
 
-from .effects import Effect, Fetch, PathEffect, follow
+from .effects import Effect, Fetch, PathEffect, Write, follow
 from .paths import below, is_within
 from .patterns import PathPattern, PathSet, folded
 from .words import UNKNOWN
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .workspace import Workspace
 
 Role = Literal["orchestrator", "worker", "reviewer", "delegator"]
+Test = Callable[[Effect], bool]
+Neighbours = Callable[[Effect], Iterable[Effect]]
 
 PROTECTED_BRANCHES = ("main", "master")
 SCRATCH = (
@@ -163,7 +165,37 @@ class Context:
 
     def downstream(self, effect: Effect) -> Iterator[Effect]:
         """Every effect that this one's data reaches, directly or not."""
-        return follow(effect, lambda source: self._consumers.get(id(source), ()))
+        return follow(effect, self._consumers_of)
+
+    def sink(self, effect: Effect, test: Test) -> Effect | None:
+        """An effect downstream that passes the test. One walk for each test serves every effect."""
+        return self._walk(test, lambda e: e.sources, "up", (Fetch,)).get(id(effect))
+
+    def origin(self, effect: Effect, test: Test, *, through_files: bool = True) -> Effect | None:
+        """As `sink`, but upstream."""
+        ends = (Fetch,) if through_files else (Fetch, Write)
+        return self._walk(test, self._consumers_of, "down", ends).get(id(effect))
+
+    def _walk(
+        self, test: Test, neighbours: Neighbours, way: str, ends: tuple[type[Effect], ...]
+    ) -> Mapping[int, Effect]:
+        """For each effect that is met on the way from one that passes the test, that one."""
+        if (key := (test, way, ends)) not in self._walks:
+            met = self._walks[key] = {}
+            for start in filter(test, self.effects):
+                pending = list(neighbours(start))
+                while pending:
+                    if id(effect := pending.pop()) not in met:
+                        met[id(effect)] = start
+                        pending += () if isinstance(effect, ends) else neighbours(effect)
+        return self._walks[key]
+
+    @cached_property
+    def _walks(self) -> dict[object, dict[int, Effect]]:
+        return {}
+
+    def _consumers_of(self, effect: Effect) -> Sequence[Effect]:
+        return self._consumers.get(id(effect), ())
 
     @cached_property
     def _consumers(self) -> Mapping[int, Sequence[Effect]]:

@@ -30,9 +30,9 @@ class Effect:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self}>"
 
-    def upstream(self, *, through_files: bool = True) -> Iterator[Effect]:
+    def upstream(self) -> Iterator[Effect]:
         """Every effect whose data reaches this one, directly or not."""
-        return follow(self, lambda e: e.sources if through_files or type(e) is not Write else ())
+        return follow(self, lambda effect: effect.sources)
 
 
 @frozen(kw_only=True, repr=False)

@@ -34,8 +34,14 @@ _UNKNOWABLE = {
 }
 
 
-def _is_decoder(effect: Effect) -> bool:
-    return isinstance(effect, Run) and effect.program in _DECODERS and effect.has("decode")
+def _is_unread(effect: Effect) -> bool:
+    """Whether its output is text that nobody has seen: downloaded, or decoded."""
+    decodes = isinstance(effect, Run) and effect.program in _DECODERS and effect.has("decode")
+    return decodes or isinstance(effect, Fetch)
+
+
+def _is_socket(effect: Effect) -> bool:
+    return isinstance(effect, Fetch) and effect.url.startswith("tcp://")
 
 
 def _serves_a_shell(run: Run) -> bool:
@@ -73,15 +79,12 @@ def no_remote_code(effect: Opaque | Run, context: Context) -> str | None:
     to a socket."""
     if isinstance(effect, Run):
         return "This ties a program to a network socket." if _serves_a_shell(effect) else None
-    for source in effect.upstream(through_files=False):
+    if source := context.origin(effect, _is_unread, through_files=False):
         if isinstance(source, Fetch):
             return f"This runs whatever comes from {source.url}."
-        if _is_decoder(source):
-            return "This runs text that is hidden by an encoding."
-    if effect.kind == "shell text":
-        for sink in context.downstream(effect):
-            if isinstance(sink, Fetch) and sink.url.startswith("tcp://"):
-                return "This ties a shell to a network socket."
+        return "This runs text that is hidden by an encoding."
+    if effect.kind == "shell text" and context.sink(effect, _is_socket):
+        return "This ties a shell to a network socket."
     return None
 
 
@@ -117,9 +120,7 @@ def confirm_opaque_command(opaque: Opaque, context: Context) -> str | None:
     """The program cannot be known: an unknown name, unknown text given to a shell, a file that is
     downloaded and run in one call, or input that does not parse."""
     if opaque.kind not in _UNKNOWABLE:
-        unread = any(
-            isinstance(source, Fetch) or _is_decoder(source) for source in opaque.upstream()
-        )
+        unread = context.origin(opaque, _is_unread)
         return "This runs a file that it has just downloaded or decoded." if unread else None
     if (
         opaque.kind != "syntax"

@@ -54,12 +54,20 @@ def no_secret_exfil(effect: Read | Run, context: Context) -> str | Objection | N
     """A secret file, or the whole environment, flows to the network. In an auth header it asks."""
     if not (context.uses_network and (secret := _secret_in(effect, context))):
         return None
-    fetches = [fetch for fetch in context.downstream(effect) if isinstance(fetch, Fetch)]
-    if not fetches:
+    fetch = context.sink(effect, _sends) or context.sink(effect, _logs_in)
+    if not isinstance(fetch, Fetch):
         return None
-    if all(fetch.credential for fetch in fetches) and isinstance(effect, Read):
-        return Objection(f"This logs in to {fetches[0].url} with {secret}.", Decision.ASK)
-    return f"This sends {secret} to {fetches[0].url}."
+    if fetch.credential and isinstance(effect, Read):
+        return Objection(f"This logs in to {fetch.url} with {secret}.", Decision.ASK)
+    return f"This sends {secret} to {fetch.url}."
+
+
+def _sends(effect: Effect) -> bool:
+    return isinstance(effect, Fetch) and not effect.credential
+
+
+def _logs_in(effect: Effect) -> bool:
+    return isinstance(effect, Fetch) and effect.credential
 
 
 @rule(
@@ -140,6 +148,6 @@ def confirm_secret_read(effect: Read | Run, context: Context) -> str | None:
         secret = "a GitHub token" if _prints_token(effect) else None
     else:
         secret = shown(effect.path, context) if is_secret(effect, context) else None
-    if secret and (_shows(effect) or any(map(_shows, context.downstream(effect)))):
+    if secret and (_shows(effect) or context.sink(effect, _shows)):
         return f"This reveals or copies {secret}, which is a secret."
     return None
