@@ -19,7 +19,7 @@ _SKIPPING_VARIABLES = {
 }
 _CONFIG_PARAMETER = re.compile(r"([\w.]+)'?='?([^']*)")
 _FALSE = ("false", "no", "off", "0", "")
-_CHANGE_CONFIG = "add unset unset-all replace-all remove-section rename-section edit".split()
+_CHANGE_CONFIG = "unset unset-all remove-section rename-section edit".split()
 _READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
 
 _CHANGES, _RECORDS = "throws away uncommitted changes", "throws away the means to recover commits"
@@ -45,7 +45,8 @@ def _config_assignment(run: Run) -> tuple[str, ...]:
     if not _is_git(run, "config") or run.has(*_READ_CONFIG, "unset", "unset-all"):
         return ()
     operands = run.operands[1:] if run.operands[:1] == ("set",) else run.operands
-    return operands[:2] if len(operands) > 1 and "." in operands[0] else ()
+    is_set = len(operands) > 1 and ("." in operands[0] or UNKNOWN in operands[0])
+    return operands[:2] if is_set else ()
 
 
 def changes_config(run: Run) -> bool:
@@ -64,10 +65,10 @@ def _pushes(run: Run) -> Iterator[tuple[str, bool, bool]]:
     elif not refspecs and not run.has("tags"):
         refspecs = ("HEAD",)
     for refspec in refspecs:
-        source, colon, destination = refspec.removeprefix("+").partition(":")
+        source, _, destination = refspec.removeprefix("+").partition(":")
         branch = destination or source or "*"
         branch = (run.branch or UNKNOWN) if branch in ("HEAD", "@") else branch
-        deletes = run.has("delete") or bool(colon and destination and not source)
+        deletes = run.has("delete") or bool(destination and not source)
         yield re.sub("^(refs/)?heads/", "", branch), refspec.startswith("+"), deletes
 
 

@@ -68,6 +68,8 @@ def mutants(tree, namespace):
                     yield from below(statement, node, lists)
 
     for statement in tree.body:
+        if getattr(statement, "name", "") == "_writing":  # it only spells `fires` and `passes`
+            continue
         yield from below(statement, statement, ast.unparse(statement).startswith(WORD_LISTS))
 
 

@@ -13,6 +13,7 @@ import argparse
 import ast
 import gc
 import inspect
+import math
 import os
 import pickle
 import random
@@ -73,13 +74,21 @@ def redefine(module, statements):
             for key, value in attrs.asdict(new, recurse=False).items():
                 object.__setattr__(old, key, value)
         elif new is not old:
-            if inspect.isfunction(old) and old.__globals__ is vars(module):
-                old.__code__ = new.__code__  # a table may hold it
+            # A table may hold the old function, or instances of the old class.
+            methods = vars(old).items() if inspect.isclass(old) else ()
+            for was, now in ((old, new), *((f, vars(new).get(key)) for key, f in methods)):
+                if inspect.isfunction(was) and was.__code__.co_filename == module.__file__:
+                    was.__code__ = now.__code__
             for other in OURS:
                 if vars(other).get(name) is old:
                     setattr(other, name, new)
-        if hasattr(new, "cache_clear") and new.__module__ == module.__name__:
-            new.cache_clear()
+    forget(module)
+
+
+def forget(module):
+    for value in vars(module).values():
+        if hasattr(value, "cache_clear") and value.__module__ == module.__name__:
+            value.cache_clear()
 
 
 class RegeneratedLock:
@@ -125,7 +134,8 @@ class Session:
         OURS.extend(m for n, m in sys.modules.items() if re.search("harness_k|test_|support", n))
         package = f"{TARGETS[self.options.target][0]}."
         modules = sorted((m for m in OURS if m.__name__.startswith(package)), key=str)
-        self.trees = {m: ast.parse(Path(m.__file__).read_text("utf-8")) for m in modules}
+        self.sources = {m: Path(m.__file__).read_text("utf-8") for m in modules}
+        self.trees = {m: ast.parse(source) for m, source in self.sources.items()}
         every = [(m, each) for m, tree in self.trees.items() for each in mutants(tree, vars(m))]
         chosen = range(len(every))
         if self.options.sample:
@@ -142,7 +152,7 @@ class Session:
     def warm_up(self):
         guard = hk.Guard.in_memory(hk.Policy.parse("enforce = true"))
         guard.check_command("git status | python -c 1; pwsh -c ls; cmd /c dir")
-        self.texts = [f"{arguments(i)} {i.obj.__code__.co_consts}".lower() for i in self.items]
+        self.words = [words_in(f"{arguments(i)} {i.obj.__code__.co_consts}") for i in self.items]
         self.killers = defaultdict(Counter)
         gc.freeze()
 
@@ -165,6 +175,8 @@ class Session:
             if not passed:
                 return print(self.items[len(costs)].nodeid, flush=True)
             costs.append(time.process_time() - start)
+            for module in self.trees:
+                forget(module)
             start = time.process_time()
         return reach, costs
 
@@ -173,14 +185,14 @@ class Session:
         tests = set().union(*(self.reach[module.__file__, line] for line in lines))
         if not (tests and isinstance(mutant.statement, ast.FunctionDef | ast.ClassDef)):
             tests = range(len(self.items))
-        words = re.findall(r"[\w.-]+", (mutant.word or mutant.what).lower())[:6]
-        words = [word for word in words if word not in ("drop", "-", "verb", "not")]
+        line = self.sources[module].splitlines()[mutant.old.lineno - 1]
+        hints = dict.fromkeys(words_in(line), 3) | dict.fromkeys(words_in(mutant.word), 100)
         near, far = self.killers[mutant.statement], self.killers[module]
 
         def promise(i):
-            mentions = sum(word in self.texts[i] for word in words)
+            hinted = math.prod(hints[word] for word in self.words[i] & hints.keys())
             variety = 1 if self.items[i - 1].obj is self.items[i].obj else 4
-            return (1 + 9 * near[i] + far[i]) * variety * 30**mentions / (self.costs[i] + 0.005)
+            return (1 + 9 * near[i] + far[i]) * variety * hinted / (self.costs[i] + 0.005)
 
         return sorted(tests, key=promise, reverse=True)
 
@@ -206,6 +218,10 @@ class Session:
             if time.process_time() > self.options.patience:
                 break
         return False
+
+
+def words_in(text):
+    return set(re.findall(r"[a-z\d]+", text.lower()))
 
 
 def name(module, mutant):

@@ -17,6 +17,25 @@ def test_ids_and_their_order_are_stable():
     )
 
 
+def test_names_decisions_and_codes_are_stable():
+    by_id = {rule.id: rule for rule in GUARD.rules}
+    for id in ("R07:delegator-no-write", "R08:reviewer-no-write"):
+        assert by_id.pop(id).decision is hk.Decision.DENY
+    levels = {"no": "deny", "confirm": "ask", "warn": "warn"}
+    assert all(r.decision.value == levels[id[4:].partition("-")[0]] for id, r in by_id.items())
+    assert {"R11:no-reset-hard-protected-branch", "R13:warn-protected-review-paths"} < set(by_id)
+    assert {id: r.code.value for id, r in by_id.items() if r.code is not hk.Code.POLICY_BLOCK} == {
+        "D06:no-secret-exfil": "SECRET_EXFIL",
+        "D07:no-self-modify": "SELF_MODIFY",
+    }
+
+
+def test_a_patch_that_deletes_a_secret_is_r02s_alone():
+    patch = "*** Begin Patch\n*** Delete File: .env\n*** End Patch\n"
+    verdict = GUARD.check("apply_patch", {"command": patch}, host="codex")
+    assert [finding.rule[:3] for finding in verdict.findings] == ["R02"]
+
+
 @each_rule
 def test_its_examples_hold(rule):
     assert rule.fires

@@ -19,6 +19,7 @@ def declared(keys, id="team:x"):
         ("paths = ['a'], args = ['-f']", "rm -f a", "rm a"),
         ("program = 'a', args = ['b', 'c.*']", "a cd b", "a b"),
         ("program = 'a', args = ['a']", "a a", "a"),
+        ("program = 'pip'", "pip.exe list", "pipx list"),
         ("program = 'git'", "git-status", "gitk"),
     ],
 )

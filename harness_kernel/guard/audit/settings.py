@@ -101,6 +101,7 @@ def _exceptions(
     for these, those, weakens in ((new, old, True), (old, new, False)):
         known = {evolve(exception, reason="") for exception in those}
         for each in these:
+            # The look-up spares a long list that has not changed from being compared pair by pair.
             if evolve(each, reason="") in known or any(_lifts(other, each) for other in those):
                 continue
             scope = " on ".join(f"`{text}`" for text in (each.command, each.path) if text)

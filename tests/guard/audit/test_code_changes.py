@@ -200,3 +200,14 @@ def test_a_plugin_that_is_no_longer_listed_is_the_policys_doing(with_plugin):
     assert {change.cause for change in report.weakened} == {"policy"}
     assert "plugins lost `acme.py`" in str(report)
     assert "acme:no-pip is gone\n    `pip x` now passes (was deny)" in str(report)
+
+
+def test_a_plugins_host_and_programs_count_under_the_locked_policy(with_plugin, tmp_path):
+    locked = Baseline.of(with_plugin(PLUGIN))
+    with (tmp_path / "harness.toml").open("a") as policy:
+        policy.write('\ndecisions = { R06 = "off", "acme:no-pip" = "off" }')
+        policy.write('\nexceptions = [{ rule = "R03", command = "scribe", reason = "Safe." }]')
+    report = audit(hk.Guard.load(tmp_path), locked)
+    assert {change.cause for change in report.weakened} == {"policy"}
+    calls = {shift.call for change in report.weakened for shift in change.calls}
+    assert {"`pip x`", "`scribe .env`", '`run {"line": "git push -f"}` (in acme)'} <= calls

@@ -65,3 +65,25 @@ def test_a_sample_fits_its_pattern():
         names = [name for name in sample_path(pattern).split("/") if name != "."]
         assert PathPattern(pattern).matches(names, False, files_only=False), pattern
     assert all(fnmatchcase(sample_name(part), part) for part in PARTS)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "sample"),
+    [
+        ("a\\b\\", "a/b/x"),
+        ("**/a/**/b?", "a/bx"),
+        ("[!a-z]", "0"),
+        ("[X]", "X"),
+        ("[+-/]", "[+-/]"),
+    ],
+)
+def test_the_sample_of(pattern, sample):
+    assert sample_path(pattern) == sample
+
+
+def test_a_pattern_of_bounded_length_does_not_cover_a_star():
+    assert not covers_name("a?", "a*")
+    assert covers_name("a*", "a[bc]?")
+    assert covers_name("?*", "*")
+    assert covers_name("[ab]", "[ab]")
+    assert covers_path("[ab]", "[ab]")
