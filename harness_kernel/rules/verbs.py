@@ -43,12 +43,12 @@ def _leads(globs: list[str], words: list[str]) -> bool:
     if not globs:
         return True
     if globs[0] == "...":
-        return any(_leads(globs[1:], words[skipped:][: len(globs)]) for skipped in range(8))
+        return any(_leads(globs[1:], words[skipped:]) for skipped in range(8))
     if not words:
         return False
     word, choices = words[0].lower(), globs[0].split("|")
     fits = word in choices or ("*" in globs[0] and any(fnmatchcase(word, c) for c in choices))
-    return fits and _leads(globs[1:], words[1 : len(globs) + 8])
+    return fits and _leads(globs[1:], words[1:])
 
 
 def _given_any(run: Run, options: str) -> bool:

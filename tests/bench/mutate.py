@@ -141,7 +141,7 @@ class Session:
         if self.options.sample:
             chosen = sorted(random.Random(self.options.seed).sample(chosen, self.options.sample))
         self.warm_up()
-        self.reach, self.costs = in_fork(self.trace) or sys.exit("The tests fail unmutated.")
+        self.reach, self.costs = in_fork(self.trace) or pytest.exit("A test fails unmutated.")
         outcomes = [
             self.kills(*every[i]) for i in chosen if re.search(self.options.only, name(*every[i]))
         ]

@@ -32,6 +32,7 @@ def fired(repo, tmp_path, monkeypatch):
 def test_home_and_the_folders_above_each_work_tree_are_vital(fired):
     for folder in ("People", "People/Ann", "Work", "Trees"):
         assert "D01" in fired(f"chmod -R 0 {{top}}/{folder}"), folder
+    assert "D01" in fired("chmod -R 0 /home")
     assert "D01" not in fired("chmod -R 0 {top}/Other")
 
 

@@ -10,15 +10,6 @@ from harness_kernel.guard.audit import Baseline, lockfile
 from harness_kernel.guard.audit.baseline import Acceptance, LockedHost, LockedPlugin, LockedRule
 from harness_kernel.guard.audit.probes import Probe
 
-SMALL = Baseline(
-    format=1,
-    package="1.0",
-    accepted=(Acceptance("Why.", ("a",)), Acceptance("So.", ())),
-    plugins={"é": LockedPlugin()},
-    built_in={"b c": ("d", "e")},
-    hosts={"z": LockedHost(tools={"shell": ("f", "g")}), "y": LockedHost("p")},
-    rules={"t:a": LockedRule(hk.Decision.ASK, probes=(Probe(hk.Decision.DENY, 'say "é"'),))},
-)
 TEXT = """\
 format = 1
 package = "1.0"
@@ -52,10 +43,23 @@ probes = [
 """
 
 
-def test_the_layout():
-    first, second, rest = lockfile.dumps(evolve(SMALL, name="not stored")).split("\n", 2)
+@pytest.fixture
+def small():
+    return Baseline(
+        format=1,
+        package="1.0",
+        accepted=(Acceptance("Why.", ("a",)), Acceptance("So.", ())),
+        plugins={"é": LockedPlugin()},
+        built_in={"b c": ("d", "e")},
+        hosts={"z": LockedHost(tools={"shell": ("f", "g")}), "y": LockedHost("p")},
+        rules={"t:a": LockedRule(hk.Decision.ASK, probes=(Probe(hk.Decision.DENY, 'say "é"'),))},
+    )
+
+
+def test_the_layout(small):
+    first, second, rest = lockfile.dumps(evolve(small, name="not stored")).split("\n", 2)
     assert (first[0], second[0], rest) == ("#", "#", TEXT)
-    assert lockfile.loads(TEXT, Baseline, "a") == SMALL
+    assert lockfile.loads(TEXT, Baseline, "a") == small
 
 
 @pytest.mark.parametrize("text", ["", '"', "'\"", '"\n', "\x7f", "\\", ["a", "b"]])
@@ -80,6 +84,6 @@ def test_a_fault_is_told_with_its_line_and_a_remedy(text, message):
     assert str(raised.value).startswith(message)
 
 
-def test_a_baseline_is_known_by_its_file(tmp_path):
-    SMALL.save(tmp_path / "a.lock")
+def test_a_baseline_is_known_by_its_file(small, tmp_path):
+    small.save(tmp_path / "a.lock")
     assert repr(Baseline.load(tmp_path / "a.lock")) == f"<Baseline: {tmp_path / 'a.lock'}>"
