@@ -4,7 +4,8 @@ python tests/bench/mutate.py rules
 python tests/bench/mutate.py audit --sample 200 --seed 1
 
 pytest collects once. Each mutant then gets a fork of that process, and the tests that reach its
-line, the likeliest killers first. Prints each survivor; exits 1 if under 90% are killed.
+line, the likeliest killers first. Prints each survivor; exits 1 if under 90% are killed. A low
+`--patience` is quicker, and can only lower the score.
 """
 
 import __future__
@@ -42,6 +43,8 @@ TARGETS = {
 #: These compare with text that the unmutated code wrote.
 GOLDEN = "is_that_of_the_default_guard or format_1_opens_whole or same_on_every_machine"
 HANG_SECONDS = 10
+#: A test with this many words mentions a mutant's by chance.
+WORDY = 60
 #: The modules that may hold a name from a mutated one.
 OURS = []
 
@@ -191,8 +194,9 @@ class Session:
 
         def promise(i):
             hinted = math.prod(hints[word] for word in self.words[i] & hints.keys())
+            hinted = hinted if len(self.words[i]) < WORDY else 1
             variety = 1 if self.items[i - 1].obj is self.items[i].obj else 4
-            return (1 + 9 * near[i] + far[i]) * variety * hinted / (self.costs[i] + 0.005)
+            return (1 + 9 * near[i] + far[i]) * variety * hinted / (self.costs[i] + 0.005) ** 2
 
         return sorted(tests, key=promise, reverse=True)
 

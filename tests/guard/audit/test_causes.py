@@ -180,3 +180,18 @@ def test_a_hosts_tool_changes_its_class(was, now, expected):
     edits = host_tool_edits("acme", {was: ["t"]}, {now: ["t"]}, probes)
     found = [(edit.weakens, edit.what, edit.note, len(edit.calls)) for edit in edits]
     assert found == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize("rule", [None, "R01:no-sudo"])
+def test_an_exception_takes_the_probes_that_it_lifts_or_lifted(rule):
+    policy = 'exceptions = [{ rule = "R01", command = "sudo a", reason = "Safe." }]'
+    [gained] = said(locked("", rule, deny="sudo a b"), policy)
+    [lost] = said(locked(policy, rule, allow="sudo a b"))
+    assert gained.endswith('for `sudo a` ("Safe.")\n  `sudo a b` now passes (was deny)')
+    assert lost.endswith("for `sudo a`\n  `sudo a b` now gets deny (was allow)")
+
+
+def test_a_declared_rules_edit_takes_its_probes():
+    policy = "rules = [{ id = 't:a', reason = 'No.', program = 'a' }]"
+    [change] = said(locked(policy, "t:a", deny="a c"), policy.replace(" }", ", args = ['b'] }"))
+    assert change.endswith("(was args = [])\n  `a c` now passes (was deny)")

@@ -33,6 +33,10 @@ def test_the_packages_own_baseline_is_that_of_the_default_guard():
     assert_current(PACKAGED, text_of(""))
 
 
+def test_a_list_without_probes_is_left_out():
+    assert all(Baseline.of(hk.Guard.in_memory()).protected.values())
+
+
 def test_without_a_lock_the_packages_own_baseline_is_used(tmp_path):
     weaker = hk.Guard.in_memory(hk.Policy(enforce=False))
     assert "weaker than the built-in baseline" in str(audit(weaker, Baseline.find(tmp_path)))

@@ -48,6 +48,7 @@ def test_a_name_pattern_that_covers_another_matches_all_that_it_does():
         ("*.lock", "uv.lock"),
         ("*.lock", "web/*.lock"),
         ("~/notes", "~/Notes/2024/"),
+        ("~/a/*", "~/a/b"),
         ("/srv", "/srv/data"),
         ("db/old", "db\\old"),
     ],
@@ -74,6 +75,7 @@ def test_a_sample_fits_its_pattern():
         ("**/a/**/b?", "a/bx"),
         ("[!a-z]", "0"),
         ("[X]", "X"),
+        ("[!0]", "a"),
         ("[+-/]", "[+-/]"),
     ],
 )
@@ -83,6 +85,8 @@ def test_the_sample_of(pattern, sample):
 
 def test_a_pattern_of_bounded_length_does_not_cover_a_star():
     assert not covers_name("a?", "a*")
+    assert not covers_name("a?*", "a*")
+    assert not covers_name("a", "a*")
     assert covers_name("a*", "a[bc]?")
     assert covers_name("?*", "*")
     assert covers_name("[ab]", "[ab]")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import harness_kernel as hk
@@ -55,3 +57,7 @@ def test_each_shell_and_file_tool_gets_one_dangerous_call():
         **dict.fromkeys(("write", "delete", "read", "search"), ".env"),
         **dict.fromkeys(("shell", "stdin", "pwsh"), "git push -f"),
     }
+
+
+def test_an_argument_that_is_not_json_is_named_by_its_text():
+    assert label(hk.Example(hk.ToolCall("Read", {"a": Path("b")}))) == '`Read {"a": "b"}`'
