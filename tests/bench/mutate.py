@@ -43,8 +43,6 @@ TARGETS = {
 #: These compare with text that the unmutated code wrote.
 GOLDEN = "is_that_of_the_default_guard or format_1_opens_whole or same_on_every_machine"
 HANG_SECONDS = 10
-#: A test with this many words mentions a mutant's by chance.
-WORDY = 60
 #: The modules that may hold a name from a mutated one.
 OURS = []
 
@@ -180,6 +178,7 @@ class Session:
             costs.append(time.process_time() - start)
             for module in self.trees:
                 forget(module)
+            sys.settrace(tracer)  # a test that overflows the stack switches it off
             start = time.process_time()
         return reach, costs
 
@@ -194,7 +193,6 @@ class Session:
 
         def promise(i):
             hinted = math.prod(hints[word] for word in self.words[i] & hints.keys())
-            hinted = hinted if len(self.words[i]) < WORDY else 1
             variety = 1 if self.items[i - 1].obj is self.items[i].obj else 4
             return (1 + 9 * near[i] + far[i]) * variety * hinted / (self.costs[i] + 0.005) ** 2
 
