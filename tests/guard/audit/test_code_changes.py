@@ -211,3 +211,12 @@ def test_a_plugins_host_and_programs_count_under_the_locked_policy(with_plugin, 
     assert {change.cause for change in report.weakened} == {"policy"}
     calls = {shift.call for change in report.weakened for shift in change.calls}
     assert {"`pip x`", "`scribe .env`", '`run {"line": "git push -f"}` (in acme)'} <= calls
+
+
+def test_one_rule_without_examples_pins_the_plugins_source_from_then_on(with_plugin):
+    bare = "hk.rule('acme:a', on=hk.Run, decision=hk.Decision.ASK, advice='No.')(lambda r, c: None)"
+    mixed = PLUGIN.replace("[no_pip]", f"[no_pip, {bare}]")
+    before = baseline.outline_of(with_plugin(PLUGIN))
+    assert audit(with_plugin(mixed), before).ok
+    before = baseline.outline_of(with_plugin(mixed))
+    assert not audit(with_plugin(mixed + "# A note.\n"), before).ok

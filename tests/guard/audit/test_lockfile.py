@@ -74,9 +74,10 @@ def test_any_text_survives(text):
         ("a = ?\nb = 1", "a.lock:1: not valid TOML: Invalid value\nRestore the lock"),
         ("a = " + "[" * 5000, "a.lock:1: not valid TOML"),
         ("format = 1\n[rules]", "a.lock:1: package: this key is required\nRestore the lock"),
+        ("\n<<<<<<< HEAD", "a.lock:2: the lock has a merge conflict; take either side"),
         ("\nformat=10", "a.lock:2: this lock has format 10,"),
     ],
-    ids=["unclosed", "value", "deep", "missing", "newer"],
+    ids=["unclosed", "value", "deep", "missing", "conflict", "newer"],
 )
 def test_a_fault_is_told_with_its_line_and_a_remedy(text, message):
     with pytest.raises(hk.ConfigError) as raised:

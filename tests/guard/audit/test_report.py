@@ -52,3 +52,8 @@ def test_reports_of_the_same_changes_are_equal():
     other = Report((GONE,), (), against="a lock", upgrade="1 to 2", update="make lock")
     assert other == Report((GONE,), ())
     assert repr(other).endswith("against='a lock')")
+
+
+def test_by_default_it_names_no_versions_and_the_plain_command():
+    report = Report((), ())
+    assert (report.upgrade, report.update) == ("", "harness audit --update")

@@ -57,3 +57,9 @@ def test_a_lock_at_the_base_that_is_not_utf_8_is_named(repo):
     LOCK.unlink()
     with pytest.raises(hk.ConfigError, match=r"harness\.lock at HEAD: the file is not UTF-8"):
         review(protecting(), LOCK, "HEAD")
+
+
+def test_a_first_lock_is_written_when_the_base_has_none(repo):
+    git(repo, "commit", "-qm", "Start", "--allow-empty")
+    report, written = update(protecting(), LOCK, None, "HEAD")
+    assert (report.against, written) == ("the built-in baseline", True)
