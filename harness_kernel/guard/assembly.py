@@ -66,7 +66,7 @@ def assemble(policy: Policy) -> Assembly:
 
         check_matchable(policy, ProgramTable(programs))
     if policy.tools:
-        hosts = {name: _with_policy_tools(host, policy) for name, host in hosts.items()}
+        hosts = {name: with_policy_tools(host, policy) for name, host in hosts.items()}
 
     names = names_of(rules)
     decisions: dict[str, Decision] = {}
@@ -86,7 +86,7 @@ def assemble(policy: Policy) -> Assembly:
     )
 
 
-def _with_policy_tools(host: Host, policy: Policy) -> Host:
+def with_policy_tools(host: Host, policy: Policy) -> Host:
     """A policy adds tools. It cannot change what the host's row says of one that it admits."""
     tools = dict(host.tools)
     for name, tool in policy.tools.items():

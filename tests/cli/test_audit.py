@@ -175,3 +175,11 @@ def test_the_pre_commit_hook_runs_the_audit(locked, harness):
     (locked / "harness.toml").write_text(HOSTS)
     assert harness(*arguments)[0] == 1
     assert (hook["always_run"], hook["pass_filenames"]) == (True, False)
+
+
+def test_base_outside_a_repository_says_so(tmp_path, monkeypatch, harness):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    monkeypatch.setenv("LC_ALL", "C")
+    status, _, err = harness("audit", "--base", "main")
+    assert (status, "not a git repository" in err, "shallow" in err) == (2, True, False)

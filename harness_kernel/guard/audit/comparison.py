@@ -14,7 +14,7 @@ from ...model.host import Host
 from ...model.policy import Exemption
 from ...model.rule import Example
 from ...model.verdict import Decision
-from ..assembly import Assembly, _with_policy_tools, assemble
+from ..assembly import Assembly, assemble, with_policy_tools
 from ..core import Guard
 from .additions import code_edits, origin
 from .baseline import Baseline, outline_of
@@ -161,7 +161,7 @@ def _under_locked_policy(live: Assembly, old: Baseline, new: Baseline) -> Assemb
         problem = str(error).partition(": ")[2]
         raise ConfigError(f"{old.name}: policy.{problem}") from None
     added = {
-        host.name: _with_policy_tools(host, bare)
+        host.name: with_policy_tools(host, bare)
         for plugin in live.plugins
         if plugin.name in old.policy.plugins
         for host in plugin.results("harness_hosts", Host)

@@ -65,6 +65,7 @@ def _accepting(report: Report, recorded: Iterable[Acceptance]) -> Report:
 
 
 def _at_revision(lock: Path, revision: str) -> Baseline | None:
+    git(lock.parent, "rev-parse", "--git-dir")  # outside a repository, git's own words say so
     try:
         found = git(
             lock.parent, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
