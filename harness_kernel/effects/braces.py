@@ -7,8 +7,8 @@ from ..model.limits import Budget, check_word_count
 from ..model.words import SOME_NAME
 from ..shell.syntax import Part, Text
 
-_PUNCTUATION = re.compile(r"([{,}])")
-_SEQUENCE = re.compile(
+_PUNCTUATION = r"([{,}])"
+_SEQUENCE = (
     r"(?:(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?([0-9]{1,18}))?"
 )
 # One pass with "some number" says as much about a long counting loop as all of them would.
@@ -19,7 +19,7 @@ def expand(parts: tuple[Part, ...], budget: Budget, *, for_loop: bool) -> list[l
     atoms: list[Part] = []
     for part in parts:
         if type(part) is Text and not part.quoted:
-            pieces = _PUNCTUATION.split(part.text)
+            pieces = re.split(_PUNCTUATION, part.text)
             budget.spend_steps(len(pieces) // 2)
             atoms += (Text(piece, False) for piece in pieces if piece)
         else:
@@ -72,7 +72,7 @@ def _bare(atom: Part) -> str:
 
 
 def _sequence(atom: Part, for_loop: bool) -> list[str]:
-    if not (match := _SEQUENCE.fullmatch(_bare(atom))):
+    if not (match := re.fullmatch(_SEQUENCE, _bare(atom))):
         return []
     first, last = (ord(match[3]), ord(match[4])) if match[3] else (int(match[1]), int(match[2]))
     step = (int(match[5] or 1) or 1) * (1 if first <= last else -1)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .walker import Walker
 
 _TILDE = re.compile(r"((?:[A-Za-z_]\w*=)?)~([\w.+-]*)(/|\Z)")
-_ARITHMETIC_TARGET = re.compile(
+_ARITHMETIC_TARGET = (
     r"(?<!\w)([A-Za-z_]\w*+)\s*+(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)([A-Za-z_]\w*+)"
 )
 _NUMERIC_PARAMETERS = frozenset(("$", "!", "?", "#", "RANDOM", "BASHPID", "PPID", "UID", "EUID"))
@@ -123,7 +123,7 @@ class Expander:
 
     def calculate(self, expression: str) -> None:
         """Note that the variables which an arithmetic expression assigns now hold some number."""
-        names = [name or other for name, other in _ARITHMETIC_TARGET.findall(expression)]
+        names = [name or other for name, other in re.findall(_ARITHMETIC_TARGET, expression)]
         if names:
             self.state = self.state.assign(dict.fromkeys(names, (Word(SOME_NAME),)))
 

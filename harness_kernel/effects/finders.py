@@ -14,16 +14,16 @@ from .interpreters import Runner
 from .options import parse
 from .state import State
 
-_LEADING_OPTION = re.compile(r"-[HLPEXdsx]+|-O\d")
-_QUOTED_WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"[^"]*")++""")
-_QUOTING = re.compile(r"""\\(.)|'([^']*)'|"([^"]*)\"""")
+_LEADING_OPTION = r"-[HLPEXdsx]+|-O\d"
+_QUOTED_WORD = r"""(?:[^\s'"\\]|\\.|'[^']*'|"[^"]*")++"""
+_QUOTING = r"""\\(.)|'([^']*)'|"([^"]*)\""""
 
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
 #: The other tests that pick some files and leave the rest. `-type f` leaves next to nothing.
-_FILTERS = re.compile(
+_FILTERS = (
     r"-(?:[acm](?:time|min)|[ac]?newer\w*|i?regex|i?lname|empty|size|inum|samefile|xtype|perm)"
 )
-_NO_VALUE = re.compile(
+_NO_VALUE = (
     r"-(?:empty|print0?|prune|delete|depth|xdev|mount|follow|ls|quit|true|false|a|and|daystart"
     r"|readable|writable|executable|nouser|nogroup|noleaf|(?:no)?warn|ignore_readdir_race)"
 )
@@ -37,15 +37,15 @@ Action = tuple[Word, list[Word], Selection]
 
 def split_quoted(text: str) -> list[str]:
     """Words as `xargs` and `env -S` read them: quotes and backslashes, and no expansion."""
-    words = _QUOTED_WORD.findall(text)
-    return [_QUOTING.sub(lambda match: "".join(match.groups("")), word) for word in words]
+    words = re.findall(_QUOTED_WORD, text)
+    return [re.sub(_QUOTING, lambda match: "".join(match.groups("")), word) for word in words]
 
 
 def run_find(call: Invocation, name: str, program: Program, run_program: Runner) -> list[State]:
     run, recorder = call.record_run(name), call.recorder
     pending = list(reversed(call.argv[1:]))
     starts = []
-    while pending and (pending[-1] == "--" or _LEADING_OPTION.fullmatch(pending[-1])):
+    while pending and (pending[-1] == "--" or re.fullmatch(_LEADING_OPTION, pending[-1])):
         pending.pop()
     while pending and not pending[-1].startswith(("-", "(", "!")):
         starts.append(pending.pop())
@@ -94,7 +94,7 @@ def _expression(
         elif word in _EXECUTE:
             actions.append((word, list(_until_terminator(pending)), current))
         else:
-            count = 0 if _NO_VALUE.fullmatch(word) else 2 if word == "-fprintf" else 1
+            count = 0 if re.fullmatch(_NO_VALUE, word) else 2 if word == "-fprintf" else 1
             values = [pending.pop() for _ in range(min(count, len(pending)))]
             pruned = pruned or word == "-prune"
             if word in ("-delete", "-print", "-print0", "-printf", "-ls", *_WRITE):
@@ -102,7 +102,7 @@ def _expression(
             elif word in _NAME_TESTS and values and values[0].strip("*./"):
                 narrowed = (values[0].removeprefix("./").strip("/"),)
             elif current is None and (
-                _FILTERS.fullmatch(word) or [word, *values] == ["-type", "l"]
+                re.fullmatch(_FILTERS, word) or [word, *values] == ["-type", "l"]
             ):
                 narrowed = (SOME_NAME,)
         current, negated = current if negated else narrowed, False

@@ -19,7 +19,7 @@ from .state import ARGUMENTS, State
 
 Perform = Callable[[Invocation, str, Arguments, str | None], list[State]]
 
-_PATHSPEC_MAGIC = re.compile(r":(\([^)]*\)|[/!^]*):?")
+_PATHSPEC_MAGIC = r":(\([^)]*\)|[/!^]*):?"
 
 
 def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]:
@@ -117,7 +117,7 @@ def _paths(
 ) -> Iterator[Word]:
     for pathspec in pathspecs:
         folder, text = recorder.cwd, str(pathspec)
-        if magic := _PATHSPEC_MAGIC.match(text):
+        if magic := re.match(_PATHSPEC_MAGIC, text):
             if re.search("[!^]|exclude", magic[1]):
                 continue
             folder = top if re.search("/|top", magic[1]) else folder

@@ -10,10 +10,10 @@ from ..model.words import UNKNOWN
 from .ledger import Ledger
 
 _MAGIC = re.compile(r"[*?]|\[[^]]{1,64}\]|[+@!]\(")
-_SPECIAL = re.compile(r"[*?\[(]")
-_EXTGLOB = re.compile(r"([?*+@!])\(([^()]*)\)")
-_NESTED_EXTGLOB = re.compile(r"[?*+@!]\([^()]*\(.*\)")
-_EVERYTHING = re.compile(r"\*+|\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\*\.\*|\?\*|!\(.*\)")
+_SPECIAL = r"[*?\[(]"
+_EXTGLOB = r"([?*+@!])\(([^()]*)\)"
+_NESTED_EXTGLOB = r"[?*+@!]\([^()]*\(.*\)"
+_EVERYTHING = r"\*+|\.\*|\.\[[!^]\.\]\*|\.\?\?\*|\*\.\*|\?\*|!\(.*\)"
 _CLASSES = {
     "[:alpha:]": "a-zA-Z",
     "[:alnum:]": "a-zA-Z0-9",
@@ -30,7 +30,7 @@ _NOT_SEARCHED = (".git", ".venv", "node_modules")
 
 
 def escape(text: str) -> str:
-    return _SPECIAL.sub(r"[\g<0>]", text)
+    return re.sub(_SPECIAL, r"[\g<0>]", text)
 
 
 def is_pattern(text: str) -> bool:
@@ -38,7 +38,7 @@ def is_pattern(text: str) -> bool:
 
 
 def takes_everything(pattern: str) -> bool:
-    return _EVERYTHING.fullmatch(pattern.rstrip("/").rpartition("/")[2]) is not None
+    return re.fullmatch(_EVERYTHING, pattern.rstrip("/").rpartition("/")[2]) is not None
 
 
 def matcher(pattern: str) -> Callable[[str], bool]:
@@ -47,17 +47,17 @@ def matcher(pattern: str) -> Callable[[str], bool]:
         return lambda name: False
     for spelling, plain in _CLASSES.items():
         pattern = pattern.replace(spelling, plain)
-    pattern = _NESTED_EXTGLOB.sub("*", pattern)
-    if (whole := _EXTGLOB.fullmatch(pattern)) and whole[1] == "!":
+    pattern = re.sub(_NESTED_EXTGLOB, "*", pattern)
+    if (whole := re.fullmatch(_EXTGLOB, pattern)) and whole[1] == "!":
         return lambda name: not any(fnmatchcase(name, option) for option in whole[2].split("|"))
-    pieces = _EXTGLOB.split(pattern)
+    pieces = re.split(_EXTGLOB, pattern)
     choices = [[pieces[0]]]
     for operator, inside, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         options = [*inside.split("|"), *([""] if operator == "?" else [])]
         choices += (options if operator in "?@" else ["*"]), [after]
     patterns = list(map("".join, islice(product(*choices), _MAX_ALTERNATIVES)))
     if len(patterns) == _MAX_ALTERNATIVES:
-        patterns = [_EXTGLOB.sub("*", pattern)]
+        patterns = [re.sub(_EXTGLOB, "*", pattern)]
     return lambda name: any(fnmatchcase(name, option) for option in patterns)
 
 

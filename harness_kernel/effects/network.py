@@ -13,7 +13,7 @@ from .operands import is_remote
 from .options import Arguments
 
 # curl's `@file`, `name@file`, `name=@file` and `name=<file`; HTTPie's `name:=@file`.
-_ATTACHMENT = re.compile(r"""(?:[\w.\[\]-]*(?::?=)?@|[\w.\[\]-]*=<)"?([^;"]+)""")
+_ATTACHMENT = r"""(?:[\w.\[\]-]*(?::?=)?@|[\w.\[\]-]*=<)"?([^;"]+)"""
 _AUTH_HEADER = re.compile(r"(?i)(?=[\w-]*+\s*+:(?!=))[\w-]*?(?:auth|token|key|cookie|secret)")
 
 
@@ -36,7 +36,7 @@ def connect(
     logins = [*roles.get("auth", ()), *filter(_AUTH_HEADER.match, items)]
     sent = [*contents, call.frame.stdin]
     for item in items:
-        if (match := _ATTACHMENT.match(item)) and match[1] not in STANDARD_INPUT:
+        if (match := re.match(_ATTACHMENT, item)) and match[1] not in STANDARD_INPUT:
             sent.append(recorder.read(item.derive(match[1])))
     # An option's value shares its `sources` tuple with the argument that it was cut from.
     logging_in = {id(login.sources) for login in logins}

@@ -8,7 +8,7 @@ from . import globs
 
 # Trimming tries every cut, so only short values are followed.
 _MAX_TRIMMED = 512
-_NUMBERS = re.compile(r"\s*(-?[0-9]{1,9})\s*(?::\s*([0-9]{1,9})\s*)?")
+_NUMBERS = r"\s*(-?[0-9]{1,9})\s*(?::\s*([0-9]{1,9})\s*)?"
 _CASES: dict[str, Callable[[str], str]] = {
     "^^": str.upper,
     ",,": str.lower,
@@ -36,7 +36,7 @@ def edit(value: str, operator: str, operand: str) -> str:
 
 def slice_of(operand: str) -> slice | None:
     """The `offset:length` of `${name:offset:length}`."""
-    if not (match := _NUMBERS.fullmatch(operand)):
+    if not (match := re.fullmatch(_NUMBERS, operand)):
         return None
     start = int(match[1])
     end = start + int(match[2]) if match[2] else None

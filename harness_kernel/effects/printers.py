@@ -14,8 +14,8 @@ from .options import Arguments
 
 Printer = Callable[[Invocation, Arguments, Sequence[Stream]], str]
 
-_ECHO_OPTION = re.compile(r"-[neE]+")
-_CONVERSION = re.compile(r"(%[-+ #0-9.*]*[a-zA-Z%])")
+_ECHO_OPTION = r"-[neE]+"
+_CONVERSION = r"(%[-+ #0-9.*]*[a-zA-Z%])"
 
 
 def output(call: Invocation, run: Run, arguments: Arguments, contents: Sequence[Stream]) -> str:
@@ -36,7 +36,7 @@ def _unescape(text: str) -> str:
 
 def _echo(call: Invocation, arguments: Arguments, contents: Sequence[Stream]) -> str:
     words, flags = list(call.argv[1:]), ""
-    while words and _ECHO_OPTION.fullmatch(words[0]):
+    while words and re.fullmatch(_ECHO_OPTION, words[0]):
         flags += words.pop(0)
     text = " ".join(words)
     return (_unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
@@ -45,7 +45,7 @@ def _echo(call: Invocation, arguments: Arguments, contents: Sequence[Stream]) ->
 def printf(call: Invocation, arguments: Arguments, contents: Sequence[Stream]) -> str:
     if not arguments.operands:
         return ""
-    pieces = _CONVERSION.split(arguments.operands[0])
+    pieces = re.split(_CONVERSION, arguments.operands[0])
     values: list[str] = [*reversed(arguments.operands[1:])]
     printed: list[str] = []
     while True:

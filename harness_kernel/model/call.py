@@ -6,9 +6,11 @@ from typing import Any
 
 from attrs import field, frozen
 
+from .value import Value
 
-@frozen
-class ToolCall:
+
+@frozen(repr=False)
+class ToolCall(Value):
     """A tool's name and arguments, in a host's own dialect and not yet validated."""
 
     tool: str

@@ -7,6 +7,7 @@ from attrs import field, frozen, validators
 
 from .call import ToolCall
 from .errors import UsageError
+from .value import Value
 
 #: `stdin` types into a live process; `search` reads below a folder; `list` sees names only; `code`
 #: runs a script whose own tool calls reach the guard; `batch` holds other calls; `orch` is planning
@@ -29,8 +30,8 @@ NEEDED_KEY = {
 _PATCH_LINES = {"write": "*** Add File: {}\n+x", "delete": "*** Delete File: {}"}
 
 
-@frozen
-class Tool:
+@frozen(repr=False)
+class Tool(Value):
     """A tool's class, and the keys of the arguments that matter.
 
     `a.b` is a nested key, `a|b` is either, and `a[]` may hold a list: an argv, or several paths.
@@ -70,8 +71,8 @@ class Tool:
         return arguments
 
 
-@frozen
-class Host:
+@frozen(repr=False)
+class Host(Value):
     """A program that runs an agent."""
 
     name: str

@@ -12,13 +12,14 @@ from attrs import evolve, field, frozen
 
 from .errors import ConfigError
 from .host import Tool
+from .value import Value
 
 POLICY_FILE = "harness.toml"
 _AT_LEAST = r"\s*>=\s*\d{1,9}(\.\d{1,9}){0,2}\s*"
 
 
-@frozen
-class Protect:
+@frozen(repr=False)
+class Protect(Value):
     """Additions to the built-in lists."""
 
     branches: tuple[str, ...] = ()
@@ -28,16 +29,16 @@ class Protect:
     warn: tuple[str, ...] = ()
 
 
-@frozen
-class Floor:
+@frozen(repr=False)
+class Floor(Value):
     """What happens to a tool that the host's row does not admit."""
 
     admit: tuple[str, ...] = ()
     unknown: Literal["deny", "ask"] = "deny"
 
 
-@frozen
-class Checks:
+@frozen(repr=False)
+class Checks(Value):
     """What `pytest --harness-floor` checks besides the guard. Paths are globs from the policy."""
 
     plans: tuple[str, ...] = ()
@@ -46,8 +47,8 @@ class Checks:
     claims: tuple[str, ...] = ()
 
 
-@frozen
-class Exemption:
+@frozen(repr=False)
+class Exemption(Value):
     """An entry of `[[exceptions]]`. With both `path` and `command`, both must fit."""
 
     rule: str
@@ -56,8 +57,8 @@ class Exemption:
     command: str | None = None
 
 
-@frozen
-class DeclaredRule:
+@frozen(repr=False)
+class DeclaredRule(Value):
     """An entry of `[[rules]]`."""
 
     id: str
@@ -72,8 +73,8 @@ class DeclaredRule:
     passes: tuple[str, ...] = ()
 
 
-@frozen
-class Policy:
+@frozen(repr=False)
+class Policy(Value):
     """A frozen mirror of `harness.toml`. The default is the built-in behaviour."""
 
     requires: str | None = None

@@ -8,6 +8,8 @@ from typing import Literal
 
 from attrs import field, frozen
 
+from .value import Value
+
 #: What a program does with an argument.
 ROLES = {
     "text": "nothing",
@@ -48,8 +50,8 @@ ROLES = {
 }
 
 
-@frozen
-class Program:
+@frozen(repr=False)
+class Program(Value):
     """What a program does with its options and operands.
 
     `options` lists each option's names, without dashes, and marks those that take a value:

@@ -10,14 +10,15 @@ from attrs import field, frozen
 from .call import ToolCall
 from .effects import Effect
 from .errors import ConfigError
+from .value import Value
 from .verdict import Code, Decision
 
 if TYPE_CHECKING:
     from .context import Context, Role
 
 
-@frozen
-class Objection:
+@frozen(repr=False)
+class Objection(Value):
     """What a rule returns in place of a plain reason, to vary its decision or its advice."""
 
     reason: str
@@ -25,8 +26,8 @@ class Objection:
     advice: str | None = None
 
 
-@frozen
-class Example:
+@frozen(repr=False)
+class Example(Value):
     """A shell command or a tool call, with the in-memory project in which it is judged."""
 
     call: str | ToolCall
@@ -41,8 +42,8 @@ class Example:
 Check = Callable[[Any, "Context"], str | Objection | None]
 
 
-@frozen
-class Rule:
+@frozen(repr=False)
+class Rule(Value):
     """A check on one kind of effect, with the examples that pin it. Make one with `rule`."""
 
     id: str

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
+from .value import Value
+
 if TYPE_CHECKING:
     from .effects import Effect
     from .policy import Exemption
@@ -43,8 +45,8 @@ class Code(StrEnum):
     INTERNAL = "INTERNAL"
 
 
-@frozen
-class Finding:
+@frozen(repr=False)
+class Finding(Value):
     """One rule's objection to one effect."""
 
     rule: str
@@ -57,8 +59,8 @@ class Finding:
     exception: Exemption | None = None
 
 
-@frozen
-class Verdict:
+@frozen(repr=False)
+class Verdict(Value):
     """The first of the strictest findings, and all that led to it. Allow means "no objection"."""
 
     decision: Decision

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
+from .value import Value
+
 if TYPE_CHECKING:
     from .effects import Effect
 
@@ -57,8 +59,8 @@ class Word(str):
         return Word(text, self.span, self.sources)
 
 
-@frozen
-class Stream:
+@frozen(repr=False)
+class Stream(Value):
     """What flows through a pipe or sits in a file: the text, as far as known, and its sources."""
 
     text: str = UNKNOWN

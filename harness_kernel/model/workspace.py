@@ -5,11 +5,13 @@ from typing import Literal, Protocol
 
 from attrs import frozen
 
+from .value import Value
+
 Kind = Literal["file", "folder", "link"]
 
 
-@frozen
-class Checkout:
+@frozen(repr=False)
+class Checkout(Value):
     """A git work tree. `branch` is None when HEAD is detached or cannot be read."""
 
     root: str

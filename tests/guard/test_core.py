@@ -88,3 +88,9 @@ def test_files_and_links_may_be_paths():
         "R03",
         "R09",
     ]
+
+
+def test_values_show_their_fields():
+    call = hk.ToolCall("Read", {"file_path": "a"})
+    assert repr(call) == "ToolCall(tool='Read', args={'file_path': 'a'}, host='claude', cwd=None)"
+    assert "effects=(<Run: run ls in /home/dev/project>,)" in repr(furnished().check_command("ls"))
