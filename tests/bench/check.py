@@ -1,6 +1,8 @@
 """Time `Guard.check` beside nah's, in one run. The commands are judged and never run.
 
-    python tests/bench/check.py [CORPUS.jsonl]
+    python tests/bench/check.py CORPUS.jsonl
+
+The target is for the commands of real work, few of which are dangerous.
 
 Each guard gets a process of its own, a throwaway HOME and the same git project on disk. They take
 turns, and the best round of each counts, so that other work on the machine does not pick a side.
@@ -49,8 +51,7 @@ def mean_seconds(python, setup, commands, project):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    default = Path(__file__).parent.parent / "data/cases.jsonl"
-    parser.add_argument("corpus", nargs="?", type=Path, default=default)
+    parser.add_argument("corpus", type=Path, help="JSON lines, each with a `command`")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     rows = map(json.loads, filter(None, options.corpus.read_text("utf-8").split("\n")))
