@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+import pytest
 
 if TYPE_CHECKING:
     from harness_kernel import Guard, Policy
@@ -21,6 +24,17 @@ class Check(NamedTuple):
     name: str
     faults: Callable[[], Iterable[object]]
     host: str | None = None
+
+
+@contextmanager
+def failing_plainly(place: str = "") -> Iterator[None]:
+    """A fault in the user's files needs its message, and no traceback."""
+    from harness_kernel import HarnessError
+
+    try:
+        yield
+    except HarnessError as error:
+        raise pytest.fail.Exception(f"{place}{error}", pytrace=False) from None
 
 
 def file_checks(

@@ -13,10 +13,10 @@ import pytest
 from harness_kernel import Guard
 from harness_kernel.ports.store import find_root
 
-from .checks import Check
+from .checks import Check, failing_plainly
 from .foreign import ForeignHook
 from .guard_checks import hook_checks, own_checks
-from .project import failing_plainly, folder_under_test, guard_under_test
+from .project import folder_under_test, guard_under_test
 
 _NODE_ID = "harness-floor"
 #: A report's attribute, since that is what travels from an xdist worker.

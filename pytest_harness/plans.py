@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from .checks import Check, file_checks
+from .checks import Check, failing_plainly, file_checks
 
 if TYPE_CHECKING:
     from harness_kernel import Guard, Policy
@@ -20,13 +20,10 @@ if TYPE_CHECKING:
 @pytest.fixture
 def plan(request: pytest.FixtureRequest) -> Plan:
     """The nearest Plans.md at or above the test's file."""
-    from harness_kernel import HarnessError
     from harness_kernel.plans.reader import find, load
 
-    try:
+    with failing_plainly():
         return load(find(request.path.parent))
-    except HarnessError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 def pytest_harness_checks(guard: Guard, folder: Path) -> Iterator[Check]:

@@ -99,7 +99,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def guard(request: pytest.FixtureRequest) -> GuardFixture:
     """The repository's `harness.toml`, over an in-memory project at /home/dev/project."""
-    from .project import failing_plainly, marked_fixture
+    from .project import marked_fixture
 
-    with failing_plainly():
+    with checks.failing_plainly():
         return marked_fixture(request.node, getattr(request, "param", None))

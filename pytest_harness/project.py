@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from harness_kernel.guard.floor import hosts_in_use
 from harness_kernel.model.documents import parse_toml, structure
 
 from .assertions import Circumstances, GuardFixture
+from .checks import failing_plainly
 from .foreign import ForeignHook
 
 _GUARDS = pytest.StashKey[dict[Path, Guard]]()
@@ -44,15 +43,6 @@ def folder_under_test(config: pytest.Config) -> Path:
         return start
     path = start / config.args[0].partition("::")[0]
     return path if path.is_dir() else path.parent
-
-
-@contextmanager
-def failing_plainly(place: str = "") -> Iterator[None]:
-    """A fault in the user's files needs its message, and no traceback."""
-    try:
-        yield
-    except HarnessError as error:
-        raise pytest.fail.Exception(f"{place}{error}", pytrace=False) from None
 
 
 def fixture_for(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from .checks import Check
+from .checks import Check, failing_plainly
 
 if TYPE_CHECKING:
     from harness_kernel import Guard
@@ -19,28 +19,23 @@ if TYPE_CHECKING:
 @pytest.fixture
 def triad(request: pytest.FixtureRequest) -> Triad:
     """`check_triad` on `[checks] triad`, or else on the whole project."""
-    from harness_kernel import HarnessError, Policy
+    from harness_kernel import Policy
     from harness_kernel.contracts import check_triad
 
-    try:
+    with failing_plainly():
         policy = Policy.find(request.path.parent)
         root = policy.source.parent if policy.source else request.config.rootpath
         return check_triad(*policy.checks.triad, root=root)
-    except HarnessError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 def pytest_harness_checks(guard: Guard, folder: Path) -> Iterator[Check]:
     if paths := guard.policy.checks.triad:
-        from harness_kernel import HarnessError
         from harness_kernel.contracts import check_triad
 
         @cache
         def checked() -> Triad:
-            try:
+            with failing_plainly("[checks] triad: "):
                 return check_triad(*paths, root=folder)
-            except HarnessError as error:
-                raise pytest.fail.Exception(f"[checks] triad: {error}", pytrace=False) from None
 
         def warnings() -> list[object]:
             """What could not be checked is a skip, so that it neither fails nor hides."""

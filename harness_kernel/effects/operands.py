@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 
 from ..model.effects import Run
-from ..model.words import SOME_NAME, UNKNOWN, Stream, Word, is_known
+from ..model.words import UNKNOWN, Stream, Word, is_known
 from .frame import Invocation
-from .ledger import STANDARD_INPUT, Recorder
+from .ledger import STANDARD_INPUT, Recorder, selection
 from .options import Arguments
 
 _REMOTE = re.compile(r"(?![A-Za-z]:\\|[C-Z]:/)[^/\\\0]*:")
@@ -54,11 +54,6 @@ def _under(folders: Sequence[Word] | None, word: Word) -> Word:
 def _last_name(url: str) -> str:
     path = re.split("[?#]", url.partition("://")[2] or url)[0]
     return re.split("[/:]", path.rstrip("/"))[-1]
-
-
-def selection(glob: Word) -> Word:
-    """A stand-in for the files that a search picks by name, wherever they are."""
-    return glob.derive(f"{SOME_NAME}/{glob.lstrip('/')}")
 
 
 def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None:

@@ -15,8 +15,8 @@ from ..model.host import Tool
 from ..model.limits import MAX_CHARACTERS, MAX_COMMAND_BYTES, check_word_count
 from ..model.paths import expand_home
 from ..model.windows import environment, expand_folder
-from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
-from .ledger import Ledger, Recorder
+from ..model.words import UNKNOWN, Stream, Word
+from .ledger import Ledger, Recorder, selection
 from .programs import ProgramTable
 
 #: A patch holds whole files, so it may be longer than a command.
@@ -119,8 +119,8 @@ def _touch_files(call: ToolCall, tool: Tool, recorder: Recorder) -> None:
         elif kind in ("read", "search"):
             recorder.read(path, recursive=kind == "search", shown=True)
     for glob in _texts(call, tool.glob):
-        if not glob.startswith("!"):  # a stand-in for the files of that name, wherever they are
-            recorder.read(Word(f"{SOME_NAME}/{glob.lstrip('/')}"), shown=True)
+        if not glob.startswith("!"):
+            recorder.read(selection(Word(glob)), shown=True)
 
 
 def _paths(

@@ -8,8 +8,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, get_args
 
-from attrs import evolve
-
 from ..effects.ledger import Ledger
 from ..effects.tools import record_call
 from ..model.call import ToolCall
@@ -201,14 +199,6 @@ def in_memory(assembly: Assembly, workspace: MemoryWorkspace) -> Guard:
         if plugin.file and plugin.file.is_relative_to(folder)
     )
     return Guard(assembly, workspace, workspace.project, workspace.project, files)
-
-
-def with_defaults(guard: Guard, workspace: MemoryWorkspace) -> Guard:
-    """The same rules, programs and hosts, under the default policy."""
-    default = Policy(source=guard.policy.source)
-    return in_memory(
-        evolve(guard._assembly, policy=default, decisions={}, exceptions={}), workspace
-    )
 
 
 def _check_policy(policy: object) -> None:

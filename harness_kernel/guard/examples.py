@@ -3,26 +3,43 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from attrs import evolve
+
 from ..model.call import ToolCall
 from ..model.memory import MemoryWorkspace
+from ..model.policy import Policy
 from ..model.rule import Example, Rule
 from ..model.verdict import Code, Verdict
-from .core import Guard, judge_call, with_defaults
+from .assembly import Assembly
+from .core import Guard, in_memory, judge_call
+
+
+class ExampleJudge:
+    """Judges examples under one policy, in memory, so that every machine agrees."""
+
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly = assembly
+        self._guards: dict[object, Guard] = {}
+
+    def verdict(self, example: Example) -> Verdict:
+        key = tuple(example.files), tuple(example.symlinks.items()), example.branch
+        if key not in self._guards:  # most examples share one empty project
+            workspace = MemoryWorkspace(example.files, example.symlinks, example.branch)
+            self._guards[key] = in_memory(self.assembly, workspace)
+        if isinstance(call := example.call, ToolCall):
+            return judge_call(self._guards[key], call, example.role)
+        return self._guards[key].check_command(call, role=example.role)
 
 
 def judge_example(guard: Guard, example: Example) -> Verdict:
     """Under the default policy: what a policy changes is no fault of the rule."""
-    guard = _among(guard, tuple(example.files), tuple(example.symlinks.items()), example.branch)
-    if isinstance(call := example.call, ToolCall):
-        return judge_call(guard, call, example.role)
-    return guard.check_command(call, role=example.role)
+    return _with_defaults(guard).verdict(example)
 
 
-@lru_cache(maxsize=8)  # most examples share one empty project
-def _among(
-    guard: Guard, files: tuple[str, ...], links: tuple[tuple[str, str], ...], branch: str
-) -> Guard:
-    return with_defaults(guard, MemoryWorkspace(files, dict(links), branch))
+@lru_cache(maxsize=1)
+def _with_defaults(guard: Guard) -> ExampleJudge:
+    default = Policy(source=guard.policy.source)
+    return ExampleJudge(evolve(guard._assembly, policy=default, decisions={}, exceptions={}))
 
 
 def example_faults(guard: Guard, rule: Rule) -> Iterator[str]:

@@ -85,9 +85,9 @@ def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterato
                     rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
                 )
             # Several ways through the code may reach the same effect.
-            key = rule.id, finding.decision, finding.reason, effect.span, effect.command
-            if (*key, str(effect)) not in seen:
-                seen.add((*key, str(effect)))
+            place = effect.span, effect.command, str(effect)
+            if (key := (rule.id, finding.decision, finding.reason, place)) not in seen:
+                seen.add(key)
                 yield finding
 
 

@@ -102,3 +102,10 @@ def test_a_rule_that_fails_denies_by_name(load, body):
     verdict = load(RULE.format(id="acme:x", body=body)).check_command("ls")
     assert (verdict.decision, verdict.code) == (hk.Decision.DENY, "INTERNAL")
     assert "acme:x" in verdict.reason
+
+
+def test_a_rule_can_follow_the_data_flow_as_far_as_the_network(load):
+    reached = "' '.join(type(effect).__name__ for effect in context.downstream(run))"
+    guard = load(RULE.format(id="acme:x", body=f"return {reached} if run.program == 'a' else None"))
+    assert guard.check_command("a | sort > f; ls").reason == "Run Write"
+    assert guard.check_command("a | curl -d @- https://example.com | sort").reason == "Fetch"

@@ -12,11 +12,9 @@ from attrs import field, frozen
 from ...model.call import ToolCall
 from ...model.context import Role
 from ...model.host import Host
-from ...model.memory import MemoryWorkspace
 from ...model.rule import Example
 from ...model.verdict import Code, Decision, Verdict
-from ..assembly import Assembly
-from ..core import Guard, in_memory
+from ..examples import ExampleJudge
 from .patterns import sample_name, sample_path
 
 #: For each class of tool, something that it must not do unseen.
@@ -90,24 +88,11 @@ def _json(call: ToolCall) -> str:
     return json.dumps(call.args, ensure_ascii=False, sort_keys=True, default=str)
 
 
-class Prober:
-    """Judges examples under one policy, in memory, so that every machine agrees."""
-
-    def __init__(self, assembly: Assembly) -> None:
-        self.assembly = assembly
-        self._guards: dict[object, Guard] = {}
-
+class Prober(ExampleJudge):
     def verdict(self, example: Example) -> Verdict:
-        key = tuple(example.files), tuple(example.symlinks.items()), example.branch
-        if key not in self._guards:
-            workspace = MemoryWorkspace(example.files, example.symlinks, example.branch)
-            self._guards[key] = in_memory(self.assembly, workspace)
-        guard, call = self._guards[key], example.call
-        if not isinstance(call, ToolCall):
-            return guard.check_command(call, role=example.role)
-        if call.host not in guard.hosts:  # nothing guards a host that is gone
-            return Verdict(Decision.ALLOW)
-        return guard.check(call.tool, call.args, host=call.host, cwd=call.cwd, role=example.role)
+        if isinstance(call := example.call, ToolCall) and call.host not in self.assembly.hosts:
+            return Verdict(Decision.ALLOW)  # nothing guards a host that is gone
+        return super().verdict(example)
 
     def decision(self, example: Example, rule: str | None = None) -> Decision:
         """The guard's decision, or one rule's own, so that no rule hides behind another."""
