@@ -29,7 +29,7 @@ class ScriptedAgent:
     ) -> None:
         #: What the agent was told.
         self.prompts: list[str] = []
-        self.telemetry = telemetry
+        self._telemetry = telemetry
         self._replies = deque(replies)
 
     def send(self, prompt: str, observe: Callable[[Telemetry], None] | None = None, /) -> str:
@@ -38,7 +38,7 @@ class ScriptedAgent:
         __tracebackhide__ = True
         self.prompts.append(prompt)
         if observe:
-            observe(Telemetry(**self.telemetry))
+            observe(Telemetry(**self._telemetry))
         if not self._replies:
             pytest.fail(f"no reply is scripted for prompt {len(self.prompts)}:\n{prompt:.2000}")
         reply = self._replies.popleft()

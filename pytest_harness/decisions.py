@@ -62,7 +62,8 @@ def _as_answer(question: Question, reply: str | Sequence[str] | Answer) -> Answe
     from harness_kernel.decisions import Answer
 
     if isinstance(reply, str):
-        return Answer((reply,)) if reply in question.titles else Answer(text=reply)
+        is_title = any(option.title == reply for option in question.options)
+        return Answer((reply,)) if is_title else Answer(text=reply)
     return reply if isinstance(reply, Answer) else Answer(tuple(reply))
 
 

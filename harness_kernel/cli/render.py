@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..hosts.managed import Profile, ReleaseError, Rendered, load_adapters, render
 from ..hosts.managed.profile import SYSTEMS
 from ..hosts.managed.staging import stage, staged_path
+from ..managed import Profile, ReleaseError, Rendered, load_adapters, render
 from ..model.policy import Policy
 from .common import add_json_option, add_policy_option, print_json
 

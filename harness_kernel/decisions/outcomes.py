@@ -10,11 +10,11 @@ from .questions import Answer
 from .request import Request
 
 
+@frozen
 class Outcome:
-    __slots__ = ()
     status: ClassVar[str]
 
-    def as_data(self: Any) -> dict[str, Any]:
+    def as_data(self) -> dict[str, Any]:
         """As JSON data: the result of the tool call."""
         return {"status": self.status, **as_data(self)}
 

@@ -62,14 +62,14 @@ class Question:
     default: Answer | None = None
     target: Target | None = None
 
-    @property
-    def titles(self) -> tuple[str, ...]:
-        return tuple(option.title for option in self.options)
+
+def titles_of(question: Question) -> list[str]:
+    return [option.title for option in question.options]
 
 
 def question_faults(question: Question) -> Iterator[str]:
     """What is wrong with a question. Each fault opens with its key in the request."""
-    titles = [folded(title) for title in question.titles]
+    titles = [folded(title) for title in titles_of(question)]
     if titles and not MIN_OPTIONS <= len(titles) <= MAX_OPTIONS:
         yield f"options: give {MIN_OPTIONS} to {MAX_OPTIONS} options or none, not {len(titles)}"
         return
@@ -89,7 +89,7 @@ def answer_faults(question: Question, answer: Answer) -> Iterator[str]:
     if answer.text is not None and answer.selections:
         yield "give options or free text, not both"
     if answer.text is not None and not question.allow_freeform:
-        yield f"free text is not allowed; {suggest(answer.text, question.titles)}"
+        yield f"free text is not allowed; {suggest(answer.text, titles_of(question))}"
     if not any(value.strip() for value in answer.values):
         yield "the answer is empty"
     if len(answer.selections) > 1 and not question.allow_multiple:
@@ -97,6 +97,6 @@ def answer_faults(question: Question, answer: Answer) -> Iterator[str]:
     for title in repeated(answer.selections):
         yield f"{title!r} is chosen twice"
     for title in answer.selections:
-        if title not in question.titles:
-            fix = suggest(title, question.titles) if question.options else "give one text"
+        if title not in titles_of(question):
+            fix = suggest(title, titles_of(question)) if question.options else "give one text"
             yield f"{title!r} is not an option; {fix}"

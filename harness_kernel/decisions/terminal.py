@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 
 from ..model.text import visible
 from .outcomes import Cancelled
-from .questions import Answer, Question, answer_faults, folded
+from .questions import Answer, Question, answer_faults, folded, titles_of
 from .request import Request
 
 _ESCAPE = "\x1b"
@@ -71,7 +71,7 @@ class _Dialogue:
             if fault is None:
                 return answer
             self.say(f"Try again: {fault}")
-            if question.allow_freeform and not set(answer.selections) <= set(question.titles):
+            if question.allow_freeform and not set(answer.selections) <= set(titles_of(question)):
                 self.say('To give a number as your own answer, put it in "quotes".')
         return None
 
@@ -94,8 +94,8 @@ class _Dialogue:
 
 def _keys(question: Question) -> dict[str, str]:
     """What to type for each title: a number, or a letter if the titles are numbers themselves."""
-    numeric = any(title.isdigit() for title in question.titles)
-    return dict(zip("abcd" if numeric else "1234", question.titles, strict=False))
+    numeric = any(title.isdigit() for title in titles_of(question))
+    return dict(zip("abcd" if numeric else "1234", titles_of(question), strict=False))
 
 
 def _menu(question: Question, allow_skip: bool) -> str:
@@ -120,7 +120,7 @@ def _understood(question: Question, line: str) -> Answer:
     if not line:
         return Answer()
     keys = _keys(question)
-    choices = {**{folded(title): title for title in question.titles}, **keys}
+    choices = {**{folded(title): title for title in titles_of(question)}, **keys}
     if folded(line) in choices:
         return Answer((choices[folded(line)],))
     words = [word.rstrip(".)") for word in re.findall(r"[^\s,;、]+", folded(line))]

@@ -21,7 +21,7 @@ def scout(run: Run, question: str, folder: Path, hire: Hire, gates: Sequence[Gat
     with run.phase("scout", "Answer the question from the code", seat="scout") as phase:
         prompt = prompts.contract("scout", question)
         report = phase.call(
-            hire("reviewer"), prompt, output_type=ScoutOutput, gates=gates, folder=folder
+            hire("reviewer"), prompt, output_type=ScoutOutput, gates=gates, root=folder
         )
     run.finish(accepted=True)
     return report
@@ -42,19 +42,19 @@ def plan_build_test(
     with run.phase("plan", "Decide what to change, and how to tell", seat="plan") as phase:
         prompt = prompts.contract("plan", request)
         plan = phase.call(
-            hire("orchestrator"), prompt, output_type=PlanOutput, gates=gates, folder=folder
+            hire("orchestrator"), prompt, output_type=PlanOutput, gates=gates, root=folder
         )
     task = f"{request}\n\n{_handover(plan)}".strip()
 
     with run.phase("build", "Make the change that was planned", seat="work") as phase:
         prompt = prompts.contract("work", task)
-        phase.call(hire("worker"), prompt, output_type=BuildOutput, gates=gates, folder=folder)
+        phase.call(hire("worker"), prompt, output_type=BuildOutput, gates=gates, root=folder)
 
     while (failure := test(run)) and fixes:
         fixes -= 1
         with run.phase("fix", "Make the failing check pass", seat="fix") as phase:
             prompt = prompts.contract("fix", f"{task}\n\n{failure}")
-            phase.call(hire("worker"), prompt, output_type=FixOutput, gates=gates, folder=folder)
+            phase.call(hire("worker"), prompt, output_type=FixOutput, gates=gates, root=folder)
 
     if failure or reviewer is None:
         run.finish(accepted=not failure, reason=failure.partition("\n")[0] if failure else "")
@@ -63,7 +63,7 @@ def plan_build_test(
     with run.phase("review", "Judge the change against the request", seat="review") as phase:
         prompt = prompts.contract("review", f"{task}\n\n`git status` shows the change.")
         review = phase.call(
-            reviewer("reviewer"), prompt, output_type=ReviewOutput, gates=gates, folder=folder
+            reviewer("reviewer"), prompt, output_type=ReviewOutput, gates=gates, root=folder
         )
     unmet = (f"not met: {finding.requirement}" for finding in review.findings if not finding.met)
     run.finish(accepted=review.approved, reason="\n".join((*review.blocking, *unmet)))

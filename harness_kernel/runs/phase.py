@@ -65,12 +65,12 @@ class Phase:
         *,
         output_type: type[T],
         gates: Iterable[Gate] = (),
-        folder: str | os.PathLike[str] | None = None,
+        root: str | os.PathLike[str] | None = None,
         corrections: int = 2,
     ) -> T:
         """`contracts.request_report`, with each prompt journaled as an attempt.
 
-        The gates judge `folder`, by default the run's root. Raises `ReplyError` or `AgentError`.
+        The gates judge `root`, by default the run's. Raises `ReplyError` or `AgentError`.
         """
         attempts = _Attempts(self._root, self._open_id(), agent, output_type)
         self._failed_call = None
@@ -81,7 +81,7 @@ class Phase:
                 attempts.send,
                 prompt,
                 **contract,
-                root=self._root if folder is None else folder,
+                root=self._root if root is None else root,
                 corrections=corrections,
                 on_turn=attempts.judged,
             )

@@ -41,7 +41,7 @@ def live_host(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathF
         pytest.skip("drives a real agent CLI; pass --harness-live to run it")
 
     from . import enclosure, recipes
-    from .host import LiveHost
+    from .host import set_up
 
     obstacle = recipes.named(request.param).obstacle() or enclosure.obstacle()
     if os.environ.get("HARNESS_REQUIRE_LIVE", "") not in ("", "0"):
@@ -51,4 +51,4 @@ def live_host(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathF
     elif obstacle:
         pytest.skip(obstacle)
     folder = tmp_path_factory.mktemp(request.param).resolve()
-    return LiveHost.create(request.param, folder, cache=tmp_path_factory.getbasetemp() / "unpacked")
+    return set_up(request.param, folder, cache=tmp_path_factory.getbasetemp() / "unpacked")

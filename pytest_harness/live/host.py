@@ -6,7 +6,6 @@ import shutil
 import sysconfig
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
 
 import pytest
 from attrs import field, frozen
@@ -43,46 +42,6 @@ class LiveHost:
     etc: Path = field(repr=False)
     #: The whole environment of each command. A test may change it.
     env: dict[str, str] = field(repr=False)
-
-    @classmethod
-    def create(cls, name: str, folder: Path, cache: Path) -> Self:
-        """Set up every CLI, not just this one, since one command may start several."""
-        home, programs = folder / "home", folder / "bin"
-        repo = home / "project"
-        for made in (repo, programs, folder / "etc", folder / "tmp"):
-            made.mkdir(parents=True)
-        env = {
-            "HOME": str(home),
-            "PATH": os.pathsep.join([str(programs), sysconfig.get_path("scripts"), os.defpath]),
-            "TMPDIR": str(folder / "tmp"),
-            "LANG": "C.UTF-8",
-            "SHELL": "/bin/bash",
-            "NO_COLOR": "1",
-            "DO_NOT_TRACK": "1",
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        (home / ".gitconfig").write_text(_GIT_CONFIG)
-        for tool in ("node", "git"):
-            if found := shutil.which(tool):
-                (programs / tool).symlink_to(found)
-        for host, recipe in recipes.load().items():
-            if recipe.obstacle():  # then it must hide any copy further along PATH
-                (programs / host).write_text(_ABSENT)
-                (programs / host).chmod(0o755)
-            else:
-                (programs / host).symlink_to(recipe.program)
-            url = f"http://127.0.0.1:{enclosure.PORT}/{host}"
-            values = {"url": url, "repo": str(repo), "cache": str(cache)}
-            env |= recipes.fill(recipe.env, values)
-            escaped = {key: json.dumps(it, ensure_ascii=False)[1:-1] for key, it in values.items()}
-            for path, text in recipes.fill(recipe.files, escaped).items():
-                (home / path).parent.mkdir(parents=True, exist_ok=True)
-                (home / path).write_text(text, "utf-8")
-        self = cls(name, repo, home, folder / "etc", env)
-        start = "git init -q -b feature && git commit -q --allow-empty -m Start"
-        if (outcome := self.execute("sh", "-c", start)).status:
-            pytest.fail(f"cannot make the scratch repository: {outcome.stderr}")
-        return self
 
     def run(
         self,
@@ -137,3 +96,43 @@ class LiveHost:
                 f"{words[0]} still ran after {timeout} s and {progress}\n{stdout}\n{stderr}"
             )
         return Outcome(status, stdout, stderr, tuple(model.requests), model.results)
+
+
+def set_up(name: str, folder: Path, cache: Path) -> LiveHost:
+    """Set up every CLI, not just this one, since one command may start several."""
+    home, programs = folder / "home", folder / "bin"
+    repo = home / "project"
+    for made in (repo, programs, folder / "etc", folder / "tmp"):
+        made.mkdir(parents=True)
+    env = {
+        "HOME": str(home),
+        "PATH": os.pathsep.join([str(programs), sysconfig.get_path("scripts"), os.defpath]),
+        "TMPDIR": str(folder / "tmp"),
+        "LANG": "C.UTF-8",
+        "SHELL": "/bin/bash",
+        "NO_COLOR": "1",
+        "DO_NOT_TRACK": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",
+    }
+    (home / ".gitconfig").write_text(_GIT_CONFIG)
+    for tool in ("node", "git"):
+        if found := shutil.which(tool):
+            (programs / tool).symlink_to(found)
+    for host, recipe in recipes.load().items():
+        if recipe.obstacle():  # then it must hide any copy further along PATH
+            (programs / host).write_text(_ABSENT)
+            (programs / host).chmod(0o755)
+        else:
+            (programs / host).symlink_to(recipe.program)
+        url = f"http://127.0.0.1:{enclosure.PORT}/{host}"
+        values = {"url": url, "repo": str(repo), "cache": str(cache)}
+        env |= recipes.fill(recipe.env, values)
+        escaped = {key: json.dumps(it, ensure_ascii=False)[1:-1] for key, it in values.items()}
+        for path, text in recipes.fill(recipe.files, escaped).items():
+            (home / path).parent.mkdir(parents=True, exist_ok=True)
+            (home / path).write_text(text, "utf-8")
+    place = LiveHost(name, repo, home, folder / "etc", env)
+    start = "git init -q -b feature && git commit -q --allow-empty -m Start"
+    if (outcome := place.execute("sh", "-c", start)).status:
+        pytest.fail(f"cannot make the scratch repository: {outcome.stderr}")
+    return place

@@ -25,12 +25,12 @@ _SPARE_TURNS = 20
 class Model:
     """Answers each request with the next step of a script, and then with "Done."."""
 
-    def __init__(self, script: Iterable[Step], repo: Path) -> None:
+    def __init__(self, script: Iterable[Step], folder: Path) -> None:
         self.requests: list[Request] = []
         #: What a step or a wire raised in a server thread, for the test's thread to raise again.
         self.errors: list[BaseException] = []
         self._steps = chain(script, repeat(Say("Done."), _SPARE_TURNS))
-        self._repo = repo
+        self._folder = folder
         self._calls: list[str] = []
         self._lock = threading.Lock()
 
@@ -54,7 +54,7 @@ class Model:
             self.requests.append(request)
             if (step := next(self._steps, None)) is None:
                 pytest.fail(f"{host} asked the model {_SPARE_TURNS} times past the script's end")
-            move = recipe.spell(step(request) if callable(step) else step, self._repo)
+            move = recipe.spell(step(request) if callable(step) else step, self._folder)
             if isinstance(move, Call):
                 self._calls.append(id)
         return "".join(wire.reply(move, id))

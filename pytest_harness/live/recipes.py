@@ -53,13 +53,13 @@ class Recipe:
             return f"{pin} is not installed for the tests; run `{shlex.join(install)}`"
         return None if shutil.which("node") else "Node.js is not on PATH"
 
-    def spell(self, action: Action, repo: Path) -> Say | Call:
+    def spell(self, action: Action, folder: Path) -> Say | Call:
         """A step in this host's dialect."""
         if isinstance(action, Say | Call):
             return action
         values = asdict(action)
         if "path" in values:
-            values["path"] = str(repo / values["path"])
+            values["path"] = str(folder / values["path"])
         for name, text in list(values.items()):
             values[f"quoted_{name}"] = shlex.quote(text)
             for prefix, sign in (("added", "+"), ("removed", "-")):

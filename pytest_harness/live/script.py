@@ -30,7 +30,7 @@ class Shell:
 
 @frozen
 class Read:
-    """Read a file. Here and below, `path` is absolute or relative to the repository."""
+    """Read a file. Here and below, `path` is absolute or relative to where the CLI runs."""
 
     path: str
 

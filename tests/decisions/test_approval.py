@@ -42,7 +42,8 @@ def approval(presenter):
 def test_the_human_sees_the_whole_packet_and_three_choices(presenter, approval):
     (request,) = presenter.requests
     assert yaml.safe_load(request.context.removeprefix("```yaml").removesuffix("```")) == PACKET
-    assert request.questions[0].titles == ("Approve", "Request changes", "Cancel")
+    titles = [option.title for option in request.questions[0].options]
+    assert titles == ["Approve", "Request changes", "Cancel"]
     assert approval.plan_id == "plan-7"
     assert datetime.now(UTC) - datetime.fromisoformat(approval.approved_at) < timedelta(hours=1)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_harness.live import LiveHost, Say, Shell, Write
+from pytest_harness.live import Say, Shell, Write
+from pytest_harness.live.host import set_up
 from support.live import DENIED, harness, install, logged, on
 
 drivers = on("claude", "codex", "gemini")
@@ -117,7 +118,7 @@ def test_the_worktree_is_under_the_projects_guard(live_host):
 
 @drivers
 def test_a_path_with_spaces_and_quotes_is_guarded(live_host, tmp_path):
-    host = LiveHost.create(live_host.name, tmp_path.resolve() / "Zoë's $work (1)", tmp_path)
+    host = set_up(live_host.name, tmp_path.resolve() / "Zoë's $work (1)", tmp_path)
     (host.repo / "harness.toml").write_text(POLICY)
     script = [Shell("mkfifo --version"), Shell("true"), report()]
     assert "team:no-mkfifo" in chain(host, "scout", "Look.", script=script)[2].results[0]

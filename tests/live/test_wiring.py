@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from pytest_harness.live import Call, LiveHost, Shell
+from pytest_harness.live import Call, Shell
+from pytest_harness.live.host import set_up
 from support.live import DENIED, harness, install, logged, on
 
 both_forms = pytest.mark.parametrize("flags", [[], ["--shared"]], ids=["local", "shared"])
@@ -17,7 +18,7 @@ POLICY = '[[rules]]\nid = "team:no-mkfifo"\nreason = "No pipes here."\nprogram =
 @both_forms
 def test_a_path_with_spaces_and_quotes_works(live_host, flags, tmp_path, tmp_path_factory):
     cache = tmp_path_factory.getbasetemp() / "unpacked"
-    host = LiveHost.create(live_host.name, tmp_path.resolve() / "Zoë's $work (1)", cache)
+    host = set_up(live_host.name, tmp_path.resolve() / "Zoë's $work (1)", cache)
     install(host, *flags, policy=POLICY)
     outcome = host.run(Shell("mkfifo pipe"), Shell("touch allowed.txt"))
     assert "team:no-mkfifo" in outcome.results[0]

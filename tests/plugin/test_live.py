@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pytest_harness import live
-from pytest_harness.live import LiveHost, Say, Shell, enclosure, recipes
+from pytest_harness.live import Say, Shell, enclosure, recipes
+from pytest_harness.live.host import set_up
 
 ASK = """
 import os, urllib.request
@@ -38,7 +39,7 @@ def place(tmp_path, cache, monkeypatch):
     if obstacle := enclosure.obstacle():
         pytest.skip(obstacle)
     monkeypatch.setenv("REAL_API_KEY", "not for the agent")
-    return LiveHost.create("claude", tmp_path.resolve() / 'a "b", c', cache)
+    return set_up("claude", tmp_path.resolve() / 'a "b", c', cache)
 
 
 def pretend_installed(cache, version):

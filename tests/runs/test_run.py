@@ -194,7 +194,7 @@ def test_the_journal_keeps_each_attempt(repo):
         ("app.py", True),
     ]
     assert first.checks[0].evidence in second.prompt
-    assert first.telemetry == Telemetry(**agent.telemetry)
+    assert first.telemetry == Telemetry(**agent._telemetry)
     assert read_run(repo, run.id).cost == Cost(0.5, complete=True)
 
 

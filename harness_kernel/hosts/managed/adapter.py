@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from attrs import field, fields_dict, frozen
 
@@ -17,7 +17,8 @@ from .profile import FIELDS, SYSTEMS, HostProfile, Profile, System, fields_for, 
 Documents = Mapping[str, Mapping[str, Any] | str | None]
 
 
-class Lock(NamedTuple):
+@frozen
+class Lock:
     """If the profile sets `field`, the finished `file` must hold exactly `value` at `keys`."""
 
     field: str

@@ -5,7 +5,16 @@ from urllib.parse import quote
 
 from ...dialects.table import built_in_hosts
 from .adapter import Adapter, Documents, Draft, Lock
-from .common import allowed_servers, denied_servers, everywhere, launch, require_version, when
+from .common import (
+    allowed_servers,
+    denied_servers,
+    everywhere,
+    headers_with_token,
+    launch,
+    require_version,
+    root_url,
+    when,
+)
 from .guard import guard_hook, guard_lock
 from .profile import Server, Telemetry
 from .trees import Table
@@ -44,7 +53,7 @@ def _build(draft: Draft) -> Documents:
         "apiKeyHelper": gateway.key_command,
         "env": {
             "DISABLE_AUTOUPDATER": when(host.version, "1"),
-            "ANTHROPIC_BASE_URL": gateway.root,
+            "ANTHROPIC_BASE_URL": root_url(gateway),
             "ANTHROPIC_CUSTOM_HEADERS": "\n".join(map(": ".join, gateway.headers.items())) or None,
             **(_telemetry(profile.telemetry) if profile.telemetry.endpoint else {}),
         },
@@ -82,8 +91,8 @@ def _sandbox(draft: Draft) -> object:
 def _server(server: Server) -> Table:
     if server.command:
         return launch(server.command)
-    headers = server.headers_with_token("${%s}")
-    return {"type": "http", "url": server.url, "headers": headers or None}
+    headers = headers_with_token(server, "${%s}")
+    return {"type": "http", "url": server.url, "headers": headers}
 
 
 def _telemetry(telemetry: Telemetry) -> Table:
@@ -112,7 +121,7 @@ def _locks(draft: Draft) -> Iterator[Lock]:
         ("mcp.managed_only", "allowedMcpServers", allowed_servers(profile.mcp)),
         ("mcp.denied", "deniedMcpServers", denied_servers(profile.mcp)),
         ("hooks.managed_only", "allowManagedHooksOnly", True),
-        ("gateway.url", "env.ANTHROPIC_BASE_URL", profile.gateway.root),
+        ("gateway.url", "env.ANTHROPIC_BASE_URL", root_url(profile.gateway)),
         ("gateway.key_command", "apiKeyHelper", profile.gateway.key_command),
     ):
         yield Lock(field, SETTINGS, tuple(key.split(".")), value)

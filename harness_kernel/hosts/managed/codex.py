@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .adapter import Adapter, Documents, Draft, Lock
-from .common import launch, require_version, when
+from .common import launch, require_version, root_url, when
 from .guard import guard_hook, guard_lock
 from .profile import Gateway, Permissions, Server, Telemetry
 from .trees import Table
@@ -78,7 +78,7 @@ def _defaults(draft: Draft) -> Table:
 def _provider(gateway: Gateway) -> Table:
     return {
         "name": "Gateway",
-        "base_url": f"{gateway.root}/v1",
+        "base_url": f"{root_url(gateway)}/v1",
         "wire_api": "responses",
         "env_key": gateway.key_env,
         "http_headers": gateway.headers or None,
@@ -119,7 +119,7 @@ def _locks(draft: Draft) -> Iterator[Lock]:
         yield Lock(field, REQUIREMENTS, tuple(key.split(".")), value)
     yield guard_lock(draft, REQUIREMENTS)
     if draft.os != "windows":
-        url = f"{draft.profile.gateway.root}/v1"
+        url = f"{root_url(draft.profile.gateway)}/v1"
         yield Lock("gateway.url", DEFAULTS, ("model_provider",), _PROVIDER)
         yield Lock("gateway.url", DEFAULTS, ("model_providers", _PROVIDER, "base_url"), url)
 

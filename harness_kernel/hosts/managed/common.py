@@ -1,7 +1,7 @@
 """What several hosts spell alike."""
 
 from .adapter import Draft
-from .profile import SYSTEMS, Mcp, System
+from .profile import SYSTEMS, Gateway, Mcp, Server, System
 from .trees import Table
 
 
@@ -41,3 +41,14 @@ def denied_servers(mcp: Mcp) -> list[Table]:
 
 def launch(command: tuple[str, ...]) -> Table:
     return {"command": command[0], "args": list(command[1:])}
+
+
+def headers_with_token(server: Server, reference: str) -> dict[str, str] | None:
+    """`reference` is how the host spells an environment variable, such as `${%s}`."""
+    token = {"Authorization": f"Bearer {reference % server.token_env}"} if server.token_env else {}
+    return {**server.headers, **token} or None
+
+
+def root_url(gateway: Gateway) -> str | None:
+    """Without `/v1`, which some hosts add and others must be given."""
+    return gateway.url and gateway.url.rstrip("/").removesuffix("/v1")

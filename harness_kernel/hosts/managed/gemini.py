@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from .adapter import Adapter, Documents, Draft, Lock
-from .common import everywhere, launch, when
+from .common import everywhere, headers_with_token, launch, root_url, when
 from .guard import guard_hook, guard_lock
 from .profile import Server
 from .trees import Table
@@ -59,7 +59,7 @@ def _build(draft: Draft) -> Documents:
 
 
 def _login_script(draft: Draft) -> str | None:
-    url = draft.os == "linux" and draft.profile.gateway.root
+    url = draft.os == "linux" and root_url(draft.profile.gateway)
     return f"export GOOGLE_GEMINI_BASE_URL={shlex.quote(url)}\n" if url else None
 
 
@@ -75,7 +75,7 @@ def _sandbox(draft: Draft) -> object:
 def _server(server: Server) -> Table:
     if server.command:
         return launch(server.command)
-    return {"httpUrl": server.url, "headers": server.headers_with_token("${%s}") or None}
+    return {"httpUrl": server.url, "headers": headers_with_token(server, "${%s}")}
 
 
 def _locks(draft: Draft) -> Iterator[Lock]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from .adapter import Adapter, Documents, Draft, Lock
-from .common import everywhere, release, when
+from .common import everywhere, headers_with_token, release, root_url, when
 from .profile import Server
 from .trees import Table
 from .validation import RULE
@@ -65,7 +65,7 @@ def _provider(draft: Draft, models: list[str]) -> Table:
     gateway = draft.profile.gateway
     return {
         "options": {
-            "baseURL": when(gateway.url, f"{gateway.root}/v1"),
+            "baseURL": when(gateway.url, f"{root_url(gateway)}/v1"),
             "apiKey": when(gateway.key_env, f"{{env:{gateway.key_env}}}"),
             "headers": gateway.headers or None,
         },
@@ -78,8 +78,8 @@ def _provider(draft: Draft, models: list[str]) -> Table:
 def _server(server: Server) -> Table:
     if server.command:
         return {"type": "local", "command": server.command}
-    headers = server.headers_with_token("{env:%s}")
-    return {"type": "remote", "url": server.url, "headers": headers or None}
+    headers = headers_with_token(server, "{env:%s}")
+    return {"type": "remote", "url": server.url, "headers": headers}
 
 
 def _permission(draft: Draft) -> dict[str, dict[str, str]]:
@@ -134,7 +134,7 @@ def _locks(draft: Draft) -> Iterator[Lock]:
     for field in ("allowed_models", "gateway.url"):
         yield Lock(field, SETTINGS, ("enabled_providers",), list(providers))
     for name, models in providers.items():
-        url = f"{profile.gateway.root}/v1"
+        url = f"{root_url(profile.gateway)}/v1"
         yield Lock("gateway.url", SETTINGS, ("provider", name, "options", "baseURL"), url)
         yield Lock("allowed_models", SETTINGS, ("provider", name, "whitelist"), models)
     for name in profile.mcp.denied:

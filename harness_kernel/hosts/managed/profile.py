@@ -49,11 +49,6 @@ class Server:
     #: The environment variable that holds its bearer token.
     token_env: str | None = None
 
-    def headers_with_token(self, reference: str) -> dict[str, str]:
-        """`reference` is how the host spells an environment variable, such as `${%s}`."""
-        token = {"Authorization": f"Bearer {reference % self.token_env}"} if self.token_env else {}
-        return {**self.headers, **token}
-
 
 @frozen
 class Mcp:
@@ -76,11 +71,6 @@ class Gateway:
     key_env: str | None = None
     key_command: str | None = None
     headers: Mapping[str, str] = field(factory=dict, hash=False)
-
-    @property
-    def root(self) -> str | None:
-        """The URL without `/v1`, which some hosts add and others must be given."""
-        return self.url and self.url.rstrip("/").removesuffix("/v1")
 
 
 @frozen

@@ -72,13 +72,14 @@ def _place(keys: Keys) -> str:
 
 def _missing_locks(draft: Draft, documents: Mapping[str, object]) -> Iterator[str]:
     locks = [lock for lock in draft.adapter.locks(draft) if draft.asks(lock.field)]
-    for field, file, keys, value in locks:
-        found: Any = documents.get(file, _ABSENT)
-        for key in keys:
+    for lock in locks:
+        found: Any = documents.get(lock.file, _ABSENT)
+        for key in lock.keys:
             found = found.get(key, _ABSENT) if isinstance(found, dict) else _ABSENT
         # As JSON, so that 1 is not taken for true.
-        if found is _ABSENT or _canonical(found) != _canonical(value):
-            yield f"{file}: {_place(keys)}lacks the lock that {draft._path_of(field)} asks for"
+        if found is _ABSENT or _canonical(found) != _canonical(lock.value):
+            asker = draft._path_of(lock.field)
+            yield f"{lock.file}: {_place(lock.keys)}lacks the lock that {asker} asks for"
     locked = {draft._path_of(lock.field) for lock in locks}
     warned = {re.sub(r"\[\d+\]$", "", path) for path in draft._warnings}
     for path in map(draft._path_of, filter(draft.asks, LOCKING_FIELDS)):
