@@ -8,6 +8,7 @@ from typing import Any
 from ..hosts.tiers import CRITERIA, NOT_OBSERVED, standing, standings
 from ..hosts.tiers_sheet import facts, mark, sheet
 from .common import add_json_option, print_json
+from .tables import Row, print_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,19 +28,20 @@ def run(options: argparse.Namespace) -> int:
     elif options.json:
         print_json([sheet(host) for host in standings().values()])
     else:
-        print("\n".join(_overview()))
+        print_table(list(_overview()))
+        print("\n`harness hosts NAME` shows a host's evidence and its dialect checklist.")
     return 0
 
 
-def _overview() -> Iterator[str]:
-    rows = [("host", "tier", "capabilities", NOT_OBSERVED)]
+def _overview() -> Iterator[Row]:
     for name, host in standings().items():
         able = " ".join(key for key, value in sheet(host)["capabilities"].items() if value)
-        rows.append((name, host.tier, able or NOT_OBSERVED, " ".join(host.missing)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
-    yield "\n`harness hosts NAME` shows a host's evidence and its dialect checklist."
+        yield {
+            "host": name,
+            "tier": host.tier,
+            "capabilities": able or NOT_OBSERVED,
+            NOT_OBSERVED: " ".join(host.missing),
+        }
 
 
 def _in_full(host: Mapping[str, Any]) -> Iterator[str]:

@@ -10,7 +10,8 @@ import attrs
 
 from ..hosts import inbox
 from ..model.errors import HarnessError, UsageError
-from .state import Verbs, print_rows, root_of
+from .state import Verbs, root_of
+from .tables import print_rows
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,12 @@
 """`harness log`"""
 
 import argparse
+from typing import Any
 
 from ..dialects.table import protocol
 from ..hosts.sessions import logged
-from .state import add_store_options, count, print_rows, root_of
+from .state import add_store_options, count, root_of
+from .tables import Row, print_rows
 
 _FILTERS = ("host", "decision")
 
@@ -25,23 +27,18 @@ def run(options: argparse.Namespace) -> int:
     if options.session:
         entries = [e for e in entries if (e["session"] or "").endswith(options.session)]
     entries = entries[-(options.last or 0) :]
-    rows = (
-        entries
-        if options.json
-        else [
-            {
-                "time": entry["time"],
-                "host": entry["host"],
-                "session": entry["session"] and entry["session"][-8:],
-                "decision": entry["decision"]
-                if entry["enforced"]
-                else f"would {entry['decision']}",
-                "rule": entry["rule"] or entry["code"],
-                "tool": entry["tool"],
-                "subject": entry["subject"],
-            }
-            for entry in entries
-        ]
-    )
+    rows = entries if options.json else [_row(entry) for entry in entries]
     print_rows(options, rows, empty="No verdicts to show.")
     return 0
+
+
+def _row(entry: dict[str, Any]) -> Row:
+    return {
+        "time": entry["time"],
+        "host": entry["host"],
+        "session": entry["session"] and entry["session"][-8:],
+        "decision": entry["decision"] if entry["enforced"] else f"would {entry['decision']}",
+        "rule": entry["rule"] or entry["code"],
+        "tool": entry["tool"],
+        "subject": entry["subject"],
+    }

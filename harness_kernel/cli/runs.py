@@ -14,9 +14,11 @@ from ..ports.store import FOLDER, file_errors, moment, state_folder
 from ..runs import wording
 from ..runs.records import AttemptRecord, RunRecord, full_id, read_run, run_ids
 from ..runs.stats import Stats, stats_of
-from .state import Verbs, count, print_rows, print_table, root_of
+from .state import Verbs, count, root_of
+from .tables import print_rows, print_table
 
 _LISTED = 50
+_PAGES = (".html", ".htm")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -116,10 +118,7 @@ def _report(options: argparse.Namespace, root: Path) -> None:
     from ..runs.report import render
 
     # Agents may run this command, so it must not be a way to overwrite the guard's files.
-    if options.out is not None and Path(options.out).resolve().suffix.lower() not in (
-        ".html",
-        ".htm",
-    ):
+    if options.out is not None and Path(options.out).resolve().suffix.lower() not in _PAGES:
         raise UsageError(f"--out: {options.out} is not an .html file")
     ids = dict.fromkeys(full_id(root, id) for id in options.ids) or run_ids(root)[: options.last]
     page = render(root.name, [read_run(root, id) for id in ids])

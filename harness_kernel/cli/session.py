@@ -4,7 +4,8 @@ import argparse
 
 from ..hosts.sessions import ROLES, assign, circumstances, known_sessions
 from ..model.errors import UsageError
-from .state import Verbs, print_rows, root_of
+from .state import Verbs, root_of
+from .tables import print_rows
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
