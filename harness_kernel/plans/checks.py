@@ -43,7 +43,7 @@ def check(plan: Plan, policy: Policy | None = None) -> Report:
         folder = project_folder(plan, policy)
         specs = specs_in(folder)
         memory, repeats = recall(plan, policy)
-        problems += *breaches(plan, folder), *repeats
+        problems += *breaches(plan, folder, specs), *repeats
     return Report(tuple(sorted(dict.fromkeys(problems), key=lambda p: p.line)), specs, memory)
 
 

@@ -73,15 +73,15 @@ def specs_in(folder: Path) -> tuple[Path, ...]:
     return tuple(path for path in (*(root or [fallback]), *others) if path.is_file())
 
 
-def breaches(plan: Plan, folder: Path) -> Iterator[Problem]:
-    specs = {spec.relative_to(folder).as_posix().lower() for spec in specs_in(folder)}
+def breaches(plan: Plan, folder: Path, specs: Iterable[Path]) -> Iterator[Problem]:
+    names = {spec.relative_to(folder).as_posix().lower() for spec in specs}
     parts = [part for part in _parts(plan) if part.tasks]
     work: dict[Statement, list[Task]] = {}
     for part in parts:
         for mode in part.all("team_validation_mode")[:1]:
             work.setdefault(mode, []).extend(part.tasks)
     for part in parts:
-        yield from _spec(part, specs)
+        yield from _spec(part, names)
         yield from _secrets(part)
         if modes := part.all("team_validation_mode"):
             yield from _validation(part, modes[0], work[modes[0]])

@@ -78,13 +78,13 @@ def run_tests(run: Run, command: str, folder: Path, below: str, timeout: float) 
         processes.started(shell, folder, timeout, one_output=True) as process,
     ):
         try:
-            outcome = f"exited with status {process.wait()}"
+            status = process.wait()
+            outcome = f"exited with status {status}"
         except processes.OutOfTimeError:
-            outcome = f"did not end in {timeout:g} s"
-        passed = outcome == "exited with status 0"
+            status, outcome = None, f"did not end in {timeout:g} s"
         headline, output = f"`{command}` {outcome}", processes.tail(process.stdout, _OUTPUT_KEPT)
         phase.note(headline, output)
-    return None if passed else f"{' '.join(headline.split())}.\n\n{output}"
+    return None if status == 0 else f"{' '.join(headline.split())}.\n\n{output}"
 
 
 def _handover(plan: PlanOutput) -> str:

@@ -8,7 +8,8 @@ from ...model.documents import read_text
 from ...model.errors import ConfigError
 from .files import nearest
 from .problems import TriadProblem
-from .prompts import Prompt, RosterEntry, read_prompt, read_roster
+from .prompts import Prompt, read_prompt
+from .rosters import RosterEntry, read_roster
 
 _PROMPT_SUFFIXES = {".md", ".markdown", ".j2", ".jinja"}
 
