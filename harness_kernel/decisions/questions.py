@@ -81,6 +81,8 @@ def question_faults(question: Question) -> Iterator[str]:
         yield f"allowMultiple: {question.target} takes one value"
     if question.target == "risk_level" and not (titles and RISKS.keys() >= set(titles)):
         yield "options: for risk_level the titles are low, med or high; say more in descriptions"
+    elif question.target == "risk_level" and question.allow_freeform:
+        yield "allowFreeform: risk_level takes no free text"
     if question.default:
         yield from (f"default: {fault}" for fault in answer_faults(question, question.default))
 

@@ -45,6 +45,8 @@ class Plan:
 
     def dependencies(self, task: Task) -> tuple[Task, ...]:
         """The tasks that its Depends means, with phases and ranges spelled out."""
+        if task not in self._positions:
+            raise UsageError(f"{task.id} is from another plan, or has changed; use `plan.task(id)`")
         spans = (span for need in self._needs[self._positions[task]] for span in need.spans)
         return tuple(self.tasks[at] for at in sorted({at for span in spans for at in span}))
 

@@ -1,4 +1,5 @@
 import pytest
+from attrs import evolve
 
 from harness_kernel.decisions import (
     Answer,
@@ -183,6 +184,7 @@ NAME = Question("name", "Which name?", allow_freeform=True)
         ((NAME, NAME), "two have the id 'name'"),
         ((Question("db", "Which?", options=(Option("a"),)),), "give 2 to 4 options"),
         ((Question("db", "Which?", allow_freeform=True, default=Answer(("z",))),), "not an option"),
+        ((evolve(NAME, options=(Option("low"), Option("high")), target="risk_level"),), "no free"),
     ],
 )
 def test_a_request_built_by_hand_is_checked_too(questions, fault):

@@ -80,6 +80,12 @@ def test_a_repeated_id_means_the_nearest_above():
         plan.task("1")
 
 
+def test_a_task_of_another_plan_is_refused():
+    plan, other = (plans.parse(table(row(id))) for id in ("1.1", "2.1"))
+    with pytest.raises(UsageError, match=r"2\.1 is from another plan"):
+        plan.dependencies(other.tasks[0])
+
+
 def test_ready():
     closed = row("a", "cc:done"), row("b", "pm:approved"), row("c", "cc:withdrawn")
     plan = plans.parse(
