@@ -105,22 +105,19 @@ def _declare(call: Invocation, arguments: Arguments) -> list[State]:
         else:
             values[name] = () if is_local else state.variables.get(name)
     if builtin == "export" and "n" in options:
-        return [evolve(state, exported=state.exported.difference(values))]
+        return [state.unexport(values)]
     if not options.keys().isdisjoint("Ailnu"):  # these give values a meaning that is not followed
         values = dict.fromkeys(values)
     if is_local and "g" not in options:
-        hidden = {name: state.variables.get(name) for name in values}
-        state = evolve(state, hidden={**hidden, **state.hidden})
+        hidden = {name: state.variables for name in values if name not in state.hidden}
+        state = evolve(state, hidden=state.hidden.changed(hidden))
     return [state.assign(values, export=builtin == "export" or "x" in options)]
 
 
 def _unset(call: Invocation, arguments: Arguments) -> list[State]:
     state, names = call.state, arguments.operands
-    kept = {
-        name: function
-        for name, function in state.functions.items()
-        if name not in names or ("f" not in arguments.options and name in state.variables)
-    }
+    functions = (n for n in names if "f" in arguments.options or n not in state.variables)
+    kept = state.functions.changed(dict.fromkeys(functions))
     if "f" not in arguments.options:
         state = state.assign(
             {name.partition("[")[0]: None if "[" in name else () for name in names}

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from attrs import evolve
-
 from ..model.effects import sources_of
 from ..model.words import Word
 from ..shell import syntax
@@ -57,7 +55,7 @@ def run_simple(walker: Walker, node: syntax.Simple, state: State, frame: Frame) 
 def _without_prefix(state: State, before: State, names: set[str]) -> State:
     """Assignments in front of a command last only as long as it does."""
     values: dict[str, Value | None] = {name: before.variables.get(name) for name in names}
-    return evolve(state.assign(values), exported=state.exported - (names - before.exported))
+    return state.assign(values).unexport(name for name in names if name not in before.exported)
 
 
 def _dispatch(call: Invocation) -> list[State]:

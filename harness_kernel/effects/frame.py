@@ -93,7 +93,7 @@ class Invocation:
             program=program,
             args=self.argv[1:],
             cwd=self.state.cwd,
-            env=self.state.environment() if self.state.exported else {},
+            env=self.state.environment(),
             subcommand=arguments.subcommand if arguments else (),
             options=arguments.options if arguments else {},
             operands=tuple(arguments.operands) if arguments else self.argv[1:],

@@ -12,6 +12,7 @@ from ..model.paths import expand_home
 from ..model.program import Program
 from ..model.words import UNKNOWN, Stream, Word, is_known
 from . import finders, git, interpreters, network, operands, printers
+from .bindings import NO_BINDINGS
 from .frame import Invocation
 from .interpreters import Runner
 from .options import Arguments, parse
@@ -118,12 +119,9 @@ def _hand_over(call: Invocation, arguments: Arguments) -> list[State] | None:
 def _take_assignments(
     state: State, arguments: Arguments, argv: list[Word]
 ) -> tuple[State, list[Word]]:
-    unset = (
-        state.exported
-        if "ignore-environment" in arguments.options
-        else arguments.options.get("unset", ())
-    )
-    state = evolve(state, exported=state.exported.difference(unset))
+    if "ignore-environment" in arguments.options:
+        state = evolve(state, exported=NO_BINDINGS)
+    state = state.unexport(arguments.options.get("unset", ()))
     values = {}
     for count, word in enumerate(argv):
         if _ASSIGNMENT.match(word):

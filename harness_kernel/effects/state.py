@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
-from operator import is_not
+from itertools import pairwise
 
 from attrs import evolve, field, frozen
 
@@ -12,6 +11,7 @@ from ..model.effects import sources_of
 from ..model.windows import environment
 from ..model.words import UNKNOWN, Word
 from ..shell.syntax import Function
+from .bindings import NO_BINDINGS, Bindings
 
 #: A variable's elements: one for a scalar, none once it is unset.
 Value = tuple[Word, ...]
@@ -29,16 +29,19 @@ class State:
     """The shell on one way through the code. A variable that is absent is unknown."""
 
     cwd: str
-    variables: dict[str, Value] = field(factory=dict)
-    exported: frozenset[str] = frozenset()
-    functions: Mapping[str, Function] = field(factory=dict)
+    variables: Bindings[Value] = NO_BINDINGS
+    #: Those of the variables that other processes see, the unknown ones too.
+    exported: Bindings[Value] = NO_BINDINGS
+    functions: Bindings[Function] = NO_BINDINGS
     traps: tuple[Word, ...] = ()
     #: The branches that the call has been on, by work tree, the current one last.
     branches: Mapping[str, tuple[str | None, ...]] = field(factory=dict)
-    #: What the running function's local variables hide.
-    hidden: Mapping[str, Value | None] = field(factory=dict)
+    #: For each local variable of the running function, all the variables as they were before it.
+    hidden: Bindings[Bindings[Value]] = NO_BINDINGS
     #: It has met `exit`, `return`, `break` or `continue`. What follows is judged all the same.
     left: bool = False
+    #: A checksum of what this shell has assigned, which tells most states apart at once.
+    checksum: int = 0
 
     def scalar(self, name: str) -> Word | None:
         value = self.variables.get(name)
@@ -46,14 +49,23 @@ class State:
 
     def assign(self, values: Mapping[str, Value | None], *, export: bool = False) -> State:
         """Set variables. None makes one unknown."""
-        variables = dict(self.variables)
+        exports = {
+            name: (UNKNOWN_WORD,) if value is None else value
+            for name, value in values.items()
+            if export or name in self.exported
+        }
+        checksum = self.checksum
         for name, value in values.items():
-            if value is None:
-                variables.pop(name, None)
-            else:
-                variables[name] = value
-        exported = self.exported.union(values) if export else self.exported
-        return evolve(self, variables=variables, exported=exported)
+            if value is not (old := self.variables.get(name)):
+                checksum ^= hash((name, _identity(old))) ^ hash((name, _identity(value)))
+        variables, exported = self.variables.changed(values), self.exported.changed(exports)
+        return evolve(self, variables=variables, exported=exported, checksum=checksum)
+
+    def unexport(self, names: Iterable[str]) -> State:
+        return evolve(self, exported=self.exported.changed(dict.fromkeys(names)))
+
+    def without_locals(self) -> State:
+        return self.assign({name: before.get(name) for name, before in self.hidden.items()})
 
     def move_to(self, cwd: str, spelling: str | None = None) -> State:
         """Change folder. `$PWD` keeps the spelling, symlinks included, as in bash."""
@@ -61,15 +73,10 @@ class State:
         return evolve(self.assign(moved), cwd=cwd)
 
     def environment(self) -> Mapping[str, Word]:
-        return _Environment(self)
-
-    def steps(self) -> int:
-        """What one command costs in this state, whose variables it may copy or compare."""
-        return 1 + len(self.variables) // 400
+        return {} if self.exported is NO_BINDINGS else _Environment(self.exported)
 
     def for_new_shell(self) -> State:
-        inherited = self.exported | _ALWAYS_INHERITED
-        variables = {name: value for name, value in self.variables.items() if name in inherited}
+        variables = self.exported.changed({n: self.variables.get(n) for n in _ALWAYS_INHERITED})
         return State(self.cwd, variables, self.exported, self.functions, branches=self.branches)
 
     def after(self, children: Iterable[State]) -> list[State]:
@@ -82,24 +89,25 @@ class State:
     def knows_same_as(self, other: State) -> bool:
         """Whether all that this state knows still holds in the other."""
         return (self.cwd, self.branches) == (other.cwd, other.branches) and all(
-            _same_value(self.variables[name], other.variables.get(name))
-            for name in _unshared(self, other)
+            _identity(self.variables[name]) == _identity(other.variables.get(name))
+            for name in self.variables.unshared(other.variables)
+            if name in self.variables
         )
 
 
 class _Environment(Mapping[str, Word]):
     """The exported variables. A view, since a copy for each program would cost their product."""
 
-    def __init__(self, state: State) -> None:
-        self._variables, self._exported = state.variables, state.exported
+    def __init__(self, exported: Bindings[Value]) -> None:
+        self._exported = exported
 
     def __getitem__(self, name: str) -> Word:
-        if name in self._exported and (value := self._variables.get(name, (UNKNOWN_WORD,))):
+        if value := self._exported[name]:
             return value[0]
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in self._exported if self._variables.get(name) != ())
+        return iter(sorted(name for name, value in self._exported.items() if value))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -125,46 +133,38 @@ def join(states: Iterable[State]) -> list[State]:
 def widen(states: Sequence[State]) -> State:
     """One state that knows only what all of these agree on."""
     first = states[0]
-    variables = dict(first.variables)
-    for name in {name: None for other in states[1:] for name in _differences(first, other)}:
-        values = [state.variables.get(name) for state in states]
-        if values[0] is None or not all(_same_value(values[0], value) for value in values):
-            sources = sources_of(word for value in values for word in value or ())
-            variables[name] = (Word(UNKNOWN, None, sources),)
+    # Neighbours differ in little, and each value of a name begins between two of them.
+    versions: dict[str, list[Value | None]] = {}
+    exported: set[str] = set()
+    for one, other in pairwise(states):
+        exported.update(one.exported.unshared(other.exported))
+        for name in one.variables.unshared(other.variables):
+            versions.setdefault(name, [one.variables.get(name)]).append(other.variables.get(name))
+    widened = first.assign(
+        {
+            name: (Word(UNKNOWN, None, sources_of(w for value in values for w in value or ())),)
+            for name, values in versions.items()
+            if len(set(map(_identity, values))) > 1
+        }
+    )
     return evolve(
-        first,
+        widened.assign({name: widened.variables.get(name) for name in exported}, export=True),
         cwd=first.cwd if all(state.cwd == first.cwd for state in states) else UNKNOWN,
-        variables=variables,
-        exported=frozenset().union(*(state.exported for state in states)),
         traps=tuple({trap: None for state in states for trap in state.traps}),
         left=all(state.left for state in states),
     )
 
 
-def _unshared(one: State, other: State) -> Iterator[str]:
-    """The variables of one whose value is not the other's very object. Few are, so C finds them."""
-    ours = one.variables  # newest first, as that is where two states tend to differ
-    theirs = map(other.variables.get, reversed(ours))
-    return compress(reversed(ours), map(is_not, reversed(ours.values()), theirs))
-
-
-def _differences(one: State, other: State) -> list[str]:
-    names = list(_unshared(other, one))
-    added = sum(name not in one.variables for name in names)
-    has_lost_some = len(other.variables) - added < len(one.variables)
-    return [*names, *_unshared(one, other)] if has_lost_some else names
-
-
 def _same(one: State, other: State) -> bool:
     return one is other or (
-        len(one.variables) == len(other.variables)
-        and (one.exported, one.traps) == (other.exported, other.traps)
-        and one.functions == other.functions
+        one.checksum == other.checksum
+        and (one.cwd, one.branches, one.traps) == (other.cwd, other.branches, other.traps)
+        and (one.functions, one.exported) == (other.functions, other.exported)
+        and one.variables == other.variables
         and one.knows_same_as(other)
     )
 
 
-def _same_value(one: Value, other: Value | None) -> bool:
-    return one is other or (
-        one == other and list(map(id, sources_of(one))) == list(map(id, sources_of(other)))
-    )
+def _identity(value: Value | None) -> object:
+    """Two values are the same if their text is, and it came from the very same effects."""
+    return value and (value, *map(id, sources_of(value)))

@@ -13,6 +13,7 @@ from ..model.windows import environment
 from ..model.words import UNKNOWN, Span, Stream, Word
 from ..shell import bash, syntax
 from . import commands
+from .bindings import NO_BINDINGS
 from .expansion import Expander
 from .frame import Frame, Sink
 from .ledger import Ledger, Recorder
@@ -35,7 +36,7 @@ def _first_state(cwd: str, home: str, temp: str, windows: bool) -> State:
     known = {"HOME": home, "PWD": cwd, "TMPDIR": temp}
     if windows:
         known |= environment(home, temp)
-    return State(cwd, {name: (Word(value),) for name, value in known.items()})
+    return State(cwd).assign({name: (Word(value),) for name, value in known.items()})
 
 
 def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:
@@ -131,14 +132,11 @@ class Walker:
         self._called.add(function)
         returns: list[State] = []
         inner = frame._replace(calls=(*frame.calls, (function.name, frame)), returns=returns)
-        start = evolve(state.assign({ARGUMENTS: tuple(arguments)}), hidden={})
+        hidden = NO_BINDINGS.changed({ARGUMENTS: state.variables})
+        start = evolve(state.assign({ARGUMENTS: tuple(arguments)}), hidden=hidden)
         with self._budget:
             ends = self.run(function.body, [start], inner)
-        restored = {ARGUMENTS: state.variables.get(ARGUMENTS)}
-        return join(
-            evolve(end.assign({**end.hidden, **restored}), hidden=state.hidden)
-            for end in (*ends, *returns)
-        )
+        return join(evolve(end.without_locals(), hidden=state.hidden) for end in (*ends, *returns))
 
     def run(self, node: syntax.Command, states: Sequence[State], frame: Frame) -> list[State]:
         """Walk a command from each state, and return the states in which it can end."""
@@ -148,7 +146,7 @@ class Walker:
         for state in states:
             # Only one of the states is real, so their words do not add up.
             budget.words = start
-            budget.spend_steps(state.steps())
+            budget.spend_steps(1)
             ends += step(self, node, state, frame)
             most = max(most, budget.words)
         budget.words = most
@@ -186,19 +184,21 @@ class Walker:
         last_or = max((i for i, (op, _) in enumerate(node.links) if op == "||"), default=0)
         later = frame.conditional()
         for index, (operator, command) in enumerate(node.links):
-            before = succeeded if operator == "&&" else failed
+            before = join(succeeded if operator == "&&" else failed)
             after = self.run(command, before, later if index else frame)
             name = _name_of(command)
             failing = before if name in _CHANGE_FOLDER else after
             if name in _RELIABLE and index >= last_or:
                 failing = []
             if operator == "&&":
-                succeeded, failed = after, join(failed + failing)
+                succeeded = after
+                failed += failing
             else:
-                succeeded, failed = join(succeeded + after), failing
+                succeeded += after
+                failed = list(failing)
         if last_or:
             _either_output(frame)
-        return succeeded + failed
+        return join(succeeded) + join(failed)
 
     def _subshell(self, node: syntax.Subshell, state: State, frame: Frame) -> list[State]:
         inner = frame._replace(forks=frame.forks + node.background, returns=None, breaks=None)
@@ -267,7 +267,7 @@ class Walker:
 
     def _function(self, node: syntax.Function, state: State, frame: Frame) -> list[State]:
         self._uncalled.append(node)
-        return [evolve(state, functions={**state.functions, node.name: node})]
+        return [evolve(state, functions=state.functions.changed({node.name: node}))]
 
     def _redirected(self, node: syntax.Redirected, state: State, frame: Frame) -> list[State]:
         expander, recorder = Expander(self, state, frame), Recorder(self.ledger, state.cwd)

@@ -1,11 +1,37 @@
 """States share what they can, and must still tell apart all that differs."""
 
+import random
+
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.effects.bindings import NO_BINDINGS
 from harness_kernel.effects.state import State, widen
 from harness_kernel.model.words import UNKNOWN, Word
 from support import outcome
+
+
+def test_each_version_of_the_bindings_behaves_as_a_copied_dict():
+    chance, names = random.Random(1), [f"v{n}" for n in range(300)]
+    versions = [(NO_BINDINGS, {})]
+    for _ in range(400):
+        bindings, model = chance.choice(versions[-5:])
+        values = {name: chance.choice([None, 1, 2]) for name in chance.sample(names, 3)}
+        model = {name: value for name, value in (model | values).items() if value}
+        versions.append((bindings.changed(values), model))
+    for bindings, model in versions:
+        other, its_model = chance.choice(versions)
+        assert (dict(bindings), len(bindings)) == (model, len(model))
+        assert [name in bindings for name in names] == [name in model for name in names]
+        assert (bindings == other) == (model == its_model)
+        differing = [name for name in names if model.get(name) != its_model.get(name)]
+        assert sorted(bindings.unshared(other)) == sorted(differing)
+
+
+def test_a_merged_state_exports_what_any_of_them_did():
+    one = State("/").assign({"A": (Word("1"),)})
+    other = one.assign({"A": (Word("1"),), "B": (Word("2"),)}, export=True)
+    assert widen([one, other]).environment() == {"A": "1", "B": UNKNOWN}
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -14,7 +40,7 @@ def test_a_merged_state_knows_only_what_all_agree_on(order):
     other = one.assign(
         {"equal": (Word("1"),), "changed": (Word("2"),), "lost": None, "new": (Word("1"),)}
     )
-    assert widen([one, other][::order]).variables == {
+    assert dict(widen([one, other][::order]).variables) == {
         **dict.fromkeys(("shared", "equal"), ("1",)),
         **dict.fromkeys(("changed", "lost", "new"), (UNKNOWN,)),
     }

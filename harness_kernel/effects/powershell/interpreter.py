@@ -79,10 +79,14 @@ class Shell:
     def finish(self) -> None:
         """Judge the functions and blocks that nothing has called."""
         end = self.state
+        # A block sees the variables as they were where it was met, and those that were set later.
+        seen = last = end.variables
         while waiting := [(block, met) for block, met in self.blocks.items() if met]:
             for block, met in waiting:
                 if self.blocks[block]:
-                    self.state = met.assign({**end.variables, **met.variables})
+                    names, last = last.unshared(met.variables), met.variables
+                    seen = seen.changed({n: last.get(n, end.variables.get(n)) for n in names})
+                    self.state = evolve(met, variables=seen)
                     self.call(Code.of(Word(""), block), None, {"$_": (UNKNOWN_WORD,)})
         self.state = end
 
@@ -108,7 +112,8 @@ class Shell:
                 variables.pass_arguments(self, block, arguments)
                 self.settle(self._until_left(block.body, [self.state], command))
                 self._running.pop()
-        local = [n for n in self.state.variables if n[0] == "$"] if scoped else ["$args"]
+        changed = self.state.variables.unshared(before.variables)
+        local = [name for name in changed if name[0] == "$"] if scoped else ["$args"]
         restored = {
             n: before.variables.get(n) for n in (*local, *automatic) if n not in self.shared
         }
@@ -144,7 +149,7 @@ class Shell:
         for state in states:
             # Only one of the states is real, so their words do not add up.
             budget.words, self.state = start, state
-            budget.spend_steps(state.steps())
+            budget.spend_steps(1)
             ends += _STEPS.get(type(node), Shell._expression)(self, node) or [self.state]
             most = max(most, budget.words)
         budget.words = most
