@@ -12,6 +12,7 @@ import pytest
 from attrs import field, frozen
 
 from harness_kernel import Decision, Guard, Policy, ToolCall, UsageError, Verdict
+from harness_kernel.dialects.calls import call_for, calls_for
 from harness_kernel.dialects.translation import command_in, translate
 from harness_kernel.guard.assembly import names_of
 from harness_kernel.guard.blame import lines_involved
@@ -20,6 +21,7 @@ from harness_kernel.guard.expectation import Expectation
 from harness_kernel.guard.report import explain
 from harness_kernel.model.context import Role
 from harness_kernel.model.errors import suggest
+from harness_kernel.model.host import tool_named
 from harness_kernel.model.memory import MemoryWorkspace
 from harness_kernel.model.verdict import Code
 
@@ -68,7 +70,9 @@ class GuardFixture(Guard):
         return f"<guard: {self._hook.command if self._hook else self.policy.source or 'default'}>"
 
     def check_command(self, command: str, *, host: str | None = None, **keywords: Any) -> Verdict:
-        call = self._as_call(command) if host is None else self._host(host).shell_call(command)
+        call = (
+            self._as_call(command) if host is None else call_for(self._host(host), "shell", command)
+        )
         return self.check(call.tool, call.args, host=call.host, **keywords)
 
     def check(
@@ -124,7 +128,7 @@ class GuardFixture(Guard):
     def _as_call(self, call: Call) -> ToolCall:
         host = self._host(self.host or "claude")
         if isinstance(call, str):
-            same = next(host.calls("shell", call), None)
+            same = next(calls_for(host, "shell", call), None)
         else:
             call = _tool_call(call)
             same = translate(call, self._host(call.host), host) if self.host else call
@@ -178,7 +182,7 @@ class GuardFixture(Guard):
         """A mistyped call is refused whatever the rules say, so its test could never fail."""
         if verdict.code is Code.MALFORMED:
             return f"it is malformed. {verdict.reason}"
-        if verdict.code is Code.DEFAULT_DENY and not self._host(call.host).tool(call.tool):
+        if verdict.code is Code.DEFAULT_DENY and not tool_named(self._host(call.host), call.tool):
             known = {name.lower() for host in self.hosts.values() for name in host.tools}
             if call.tool.lower() in known:
                 return f"{call.host} has no tool of that name."

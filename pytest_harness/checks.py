@@ -50,7 +50,7 @@ def file_checks(
         from harness_kernel.plans.reader import matching
 
         if not (found := matching(folder, pattern)):
-            fault = policy.error(f"checks.{key}", f"no file matches {pattern!r}")
+            fault = policy._error(f"checks.{key}", f"no file matches {pattern!r}")
             yield Check(f"{kind}[{pattern}]", partial(list, [fault]))
         files |= dict.fromkeys(found)
     for file in files:

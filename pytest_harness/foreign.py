@@ -20,6 +20,7 @@ from harness_kernel import Decision, Host, Reply, ToolCall, Verdict
 from harness_kernel.dialects.payloads import payload_of
 from harness_kernel.dialects.table import protocol, protocols
 from harness_kernel.hosts.replies import outcome_of
+from harness_kernel.model.host import tool_named
 from harness_kernel.model.memory import HOME, PROJECT
 from harness_kernel.ports.git import git
 
@@ -125,7 +126,7 @@ def _anchored(command: str, folder: Path) -> str:
 
 def _as_sent(call: ToolCall, host: Host) -> ToolCall:
     """Hosts give a file tool's path in full."""
-    tool = host.tool(call.tool)
+    tool = tool_named(host, call.tool)
     if not (tool and tool.path and isinstance(call.args, Mapping)):
         return call
     paths = {

@@ -1,5 +1,6 @@
 """A line that leaves public_api.txt breaks a promise, and a line that joins it makes one."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,15 @@ def test_the_public_surface_is_as_pinned():
     for title, section in sections.items():
         lines += f"\n[{title}]", *section
     assert_current(Path(__file__).with_name("public_api.txt"), "\n".join(lines).lstrip() + "\n")
+
+
+def test_the_manual_names_all_that_is_pinned():
+    pages = (page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
+    code = re.findall(r"(?s)```.*?```|`[^`]+`", "".join(pages))
+    named = set(re.findall(r"\w+", " ".join(code)))
+    public = {name for module in surface.public_modules() for name in module.__all__}
+    members = set(re.findall(r"(?m)^    ([a-z]\w*)", "\n".join(surface.library())))
+    assert sorted((public | members) - named) == []
 
 
 def test_only_the_documented_modules_of_the_library_have_public_names():

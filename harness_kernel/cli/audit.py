@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print_json(report.as_data() | {"written": written})
     elif written:
-        print(*report.sections(), f"Wrote {lock}. Commit it.", sep="\n\n")
+        print(*report._sections(), f"Wrote {lock}. Commit it.", sep="\n\n")
     else:
         print(report, *[f"{lock} is not changed."] * options.update, sep="\n\n")
     return 0 if report.ok or written else 1

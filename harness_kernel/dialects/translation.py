@@ -3,7 +3,8 @@
 from attrs import evolve
 
 from ..model.call import ToolCall
-from ..model.host import Host, Tool
+from ..model.host import Host, Tool, name_in, tool_named
+from .calls import calls_for
 from .payloads import text_at
 
 #: The classes whose arguments are all optional, with the fields of `Tool` that name them.
@@ -14,13 +15,13 @@ def translate(call: ToolCall, source: Host, target: Host) -> ToolCall | None:
     """The same command, file access, search or fetch. None if it cannot be said to the target."""
     if source.name == target.name:
         return call
-    if (tool := source.tool(call.tool)) is None or target.spelling(call.tool) != call.tool:
-        return evolve(call, tool=target.spelling(call.tool), host=target.name)
+    if (tool := tool_named(source, call.tool)) is None or name_in(target, call.tool) != call.tool:
+        return evolve(call, tool=name_in(target, call.tool), host=target.name)
     if tool.kind in _LOOKUPS:
         return _same_lookup(call, tool, target)
     if text := text_at(call.args, tool.command or tool.path or ""):
         language = "powershell" if tool.language == "powershell" else "bash"
-        for same in target.calls(tool.kind, text, language=language):
+        for same in calls_for(target, tool.kind, text, language=language):
             return evolve(same, cwd=text_at(call.args, tool.folder or "") or call.cwd)
     return None
 
@@ -37,5 +38,5 @@ def _same_lookup(call: ToolCall, tool: Tool, target: Host) -> ToolCall | None:
 
 
 def command_in(call: ToolCall, host: Host) -> str | None:
-    tool = host.tool(call.tool) if isinstance(call.tool, str) else None
+    tool = tool_named(host, call.tool) if isinstance(call.tool, str) else None
     return text_at(call.args, tool.command) if tool and tool.command else None

@@ -10,7 +10,7 @@ from attrs import evolve
 from ..model.effects import sources_of
 from ..model.paths import join as join_path
 from ..model.program import Program
-from ..model.words import UNKNOWN, Word, is_known
+from ..model.words import UNKNOWN, Word, derived, is_known
 from ..shell.syntax import Assignment
 from . import interpreters, printers
 from .expansion import Expander, split_fields
@@ -101,7 +101,7 @@ def _declare(call: Invocation, arguments: Arguments) -> list[State]:
         if isinstance(word, Declaration):
             values[name] = word.value
         elif equals:
-            values[name] = (word.derive(text),)
+            values[name] = (derived(word, text),)
         else:
             values[name] = () if is_local else state.variables.get(name)
     if builtin == "export" and "n" in options:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.effects import Effect, distinct, sources_of
-from ..model.words import SOME_NAME, UNKNOWN, Word, is_known
+from ..model.words import SOME_NAME, UNKNOWN, Word, derived, is_known
 from ..shell.syntax import Arithmetic, Assignment, Parameter, Part, Substitution, Text, Token
 from . import braces, globs, parameters
 from .state import ARGUMENTS, UNKNOWN_WORD, State, Value
@@ -169,7 +169,7 @@ class Expander:
                 value = elements[window] if window and UNKNOWN not in value else (UNKNOWN_WORD,)
             else:
                 self._budget.spend_steps(len(value))
-                value = tuple(w.derive(parameters.edit(w, part.operator, pattern)) for w in value)
+                value = tuple(derived(w, parameters.edit(w, part.operator, pattern)) for w in value)
         if not value and "@" not in (part.name, subscript):
             value = (Word(""),)
         joined = part.quoted and "*" in (part.name, subscript)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ..model.effects import sources_of
 from ..model.program import Program
-from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word, derived
 from . import globs
 from .frame import NO_INPUT, Invocation
 from .interpreters import Runner
@@ -49,7 +49,7 @@ def run_find(call: Invocation, name: str, program: Program, run_program: Runner)
         pending.pop()
     while pending and not pending[-1].startswith(("-", "(", "!")):
         starts.append(pending.pop())
-    starts = starts or [call.argv[0].derive(".")]
+    starts = starts or [derived(call.argv[0], ".")]
     actions: list[Action] = []
     selection = _expression(call, pending, None, actions)
 
@@ -134,7 +134,7 @@ def results(call: Invocation, start: Word, selection: Selection) -> list[str]:
 def run_xargs(call: Invocation, name: str, program: Program, run_program: Runner) -> list[State]:
     arguments = parse(program, call.argv[1:])
     call.record_run(name, (), arguments)
-    options, command = arguments.options, arguments.operands or [call.argv[0].derive("echo")]
+    options, command = arguments.options, arguments.operands or [derived(call.argv[0], "echo")]
     stdin = (
         call.recorder.read(options["arg-file"][0]) if options.get("arg-file") else call.frame.stdin
     )

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ..model.paths import is_within
 from ..model.program import Program
-from ..model.words import UNKNOWN, Stream, Word, is_known
+from ..model.words import UNKNOWN, Stream, Word, derived, is_known
 from . import globs
 from .finders import split_quoted
 from .frame import Invocation
@@ -40,7 +40,7 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
     if arguments.subcommand == ("checkout",):
         roles["edit"] = _checked_out_paths(call.recorder, arguments)
     if "all" in arguments.options and arguments.subcommand == ("add",) and not pathspecs:
-        pathspecs = [call.argv[-1].derive(":/")]
+        pathspecs = [derived(call.argv[-1], ":/")]
     if "edit" in roles:  # `git restore *` names the folder, as `.` does
         roles["edit"] = [_folder_of(word) if word.wholesale else word for word in roles["edit"]]
     for role in ("edit", "delete"):
@@ -57,7 +57,7 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
 
 
 def _folder_of(path: Word) -> Word:
-    return path.derive(path.rpartition("/")[0] or ".")
+    return derived(path, path.rpartition("/")[0] or ".")
 
 
 def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, str]:
@@ -78,11 +78,11 @@ def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, st
 
 def _alias(program: Program, arguments: Arguments) -> Word | None:
     # Git ignores an alias that has the name of one of its commands.
-    if arguments.subcommand and arguments.subcommand[0] not in program.by_subcommand:
+    if arguments.subcommand and arguments.subcommand[0] not in program._by_subcommand:
         for setting in reversed(arguments.options.get("config", ())):
             key, _, value = setting.partition("=")
             if key.lower() == f"alias.{arguments.subcommand[0].lower()}":
-                return setting.derive(value)
+                return derived(setting, value)
     return None
 
 
@@ -92,7 +92,7 @@ def _run_alias(
     position = call.argv.index(Word(name), 1)
     before, after = call.argv[:position], call.argv[position + 1 :]
     if not alias.startswith("!"):
-        words = [alias.derive(word) for word in split_quoted(alias)]
+        words = [derived(alias, word) for word in split_quoted(alias)]
         call.walker.ledger.budget.spend_words(len(words))
         return run_git(call.wrapping((*before, *words, *after)), program, perform)
     call.record_run("git", (), parse(program, before[1:]))
@@ -126,12 +126,12 @@ def _paths(
         if text == "*":
             text = "."
         if text and not text.startswith(("/", UNKNOWN)) and folder != recorder.cwd:
-            yield pathspec.derive(f"{folder}/{text}")
+            yield derived(pathspec, f"{folder}/{text}")
         elif text:
-            yield pathspec if text == pathspec else pathspec.derive(text)
+            yield pathspec if text == pathspec else derived(pathspec, text)
         if search and globs.is_pattern(text) and is_known(folder):
             for match in globs.search(recorder.ledger, folder, text):
-                yield pathspec.derive(f"{folder}/{match}")
+                yield derived(pathspec, f"{folder}/{match}")
 
 
 def _switch(arguments: Arguments, history: tuple[str | None, ...]) -> tuple[str | None, ...]:

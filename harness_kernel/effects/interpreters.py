@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..model.effects import Read, sources_of
-from ..model.words import UNKNOWN, Stream, Word
+from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import NO_INPUT, Invocation
 from .ledger import STANDARD_INPUT
 from .options import Arguments
@@ -78,4 +78,6 @@ def run_written_script(call: Invocation, run_program: Runner) -> list[State] | N
     interpreter = first_line[2:].split() if first_line.startswith("#!") else ["sh"]
     interpreter = _BY_SUFFIX.get(head.lower()[-4:], interpreter)
     with call.walker.ledger.budget:
-        return run_program(call.wrapping((*map(head.derive, interpreter), *call.argv)))
+        return run_program(
+            call.wrapping((*(derived(head, word) for word in interpreter), *call.argv))
+        )

@@ -10,7 +10,7 @@ from attrs import evolve
 from ..model.effects import Read, distinct, sources_of
 from ..model.paths import expand_home
 from ..model.program import Program
-from ..model.words import UNKNOWN, Stream, Word, is_known
+from ..model.words import UNKNOWN, Stream, Word, derived, is_known
 from . import finders, git, interpreters, network, operands, printers
 from .bindings import NO_BINDINGS
 from .frame import Invocation
@@ -37,7 +37,7 @@ def run_program(call: Invocation) -> list[State]:
     name, program = call.walker.programs.find(name)
     if program is None and name.startswith("git-"):
         return run_program(
-            call.wrapping((head.derive("git"), head.derive(name[4:]), *call.argv[1:]))
+            call.wrapping((derived(head, "git"), derived(head, name[4:]), *call.argv[1:]))
         )
     if program and (own_grammar := _OWN_GRAMMAR.get(program.names)):
         return own_grammar(call, name, program, run_program)
@@ -99,7 +99,7 @@ def _hand_over(call: Invocation, arguments: Arguments) -> list[State] | None:
         argv = [*roles["module"], *arguments.operands]
     else:
         strings = arguments.options.get("split-string", ())
-        argv = [text.derive(word) for text in strings for word in finders.split_quoted(text)]
+        argv = [derived(text, word) for text in strings for word in finders.split_quoted(text)]
         argv += roles.get("command", ())
     if arguments.program.assigns:
         state, argv = _take_assignments(state, arguments, argv)
@@ -108,9 +108,9 @@ def _hand_over(call: Invocation, arguments: Arguments) -> list[State] | None:
     if argv and "shell" not in roles:
         is_script = argv[0] == "-" or argv[0].endswith(".py") or "script" in arguments.options
         if is_script and "command" in roles and arguments.program.language == "python":
-            argv.insert(0, argv[0].derive("python"))  # `uv run a.py`
+            argv.insert(0, derived(argv[0], "python"))  # `uv run a.py`
         if "@" in argv[0][1:] and "/" not in argv[0]:  # `npx prisma@5`
-            argv[0] = argv[0].derive(argv[0].partition("@")[0])
+            argv[0] = derived(argv[0], argv[0].partition("@")[0])
         with call.walker.ledger.budget:
             return run_program(call.wrapping(tuple(argv), state))
     return interpreters.interpret(call.wrapping(call.argv, state), arguments, run_program)
@@ -126,7 +126,7 @@ def _take_assignments(
     for count, word in enumerate(argv):
         if _ASSIGNMENT.match(word):
             name, _, value = word.partition("=")
-            values[name] = (word.derive(value),)
+            values[name] = (derived(word, value),)
         elif word != "-" and not (word == UNKNOWN and count + 1 < len(argv) and _from_file(word)):
             return state.assign(values, export=True), argv[count:]
     return state.assign(values, export=True), []

@@ -11,7 +11,7 @@ from ..model.effects import Delete, Effect, Fetch, Obscurity, Opaque, Read, Stag
 from ..model.limits import Budget
 from ..model.paths import join, resolve
 from ..model.windows import portable
-from ..model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ..model.words import SOME_NAME, UNKNOWN, Stream, Word, derived
 from ..model.workspace import Checkout, Kind, Workspace
 
 E = TypeVar("E", bound=Effect)
@@ -21,7 +21,7 @@ STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 def selection(glob: Word) -> Word:
     """A stand-in for the files that a search picks by name, wherever they are."""
-    return glob.derive(f"{SOME_NAME}/{glob.lstrip('/')}")
+    return derived(glob, f"{SOME_NAME}/{glob.lstrip('/')}")
 
 
 class Ledger:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..model.effects import Effect, sources_of
-from ..model.words import UNKNOWN, Stream, Word
+from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import Invocation
 from .ledger import STANDARD_INPUT
 from .operands import is_remote
@@ -25,7 +25,7 @@ def connect(
         return ()
     recorder, roles = call.recorder, arguments.roles
     urls = [*roles.get("url", ()), *roles.get("download", ())]
-    urls += (host.derive(f"tcp://{host}") for host in roles.get("host", ()))
+    urls += (derived(host, f"tcp://{host}") for host in roles.get("host", ()))
     if "source" in roles:
         ends = (*roles["source"], *roles.get("target", ()), *roles.get("mirror", ()))
         urls += (word for word in ends if is_remote(word, arguments))
@@ -37,12 +37,12 @@ def connect(
     sent = [*contents, call.frame.stdin]
     for item in items:
         if (match := re.match(_ATTACHMENT, item)) and match[1] not in STANDARD_INPUT:
-            sent.append(recorder.read(item.derive(match[1])))
+            sent.append(recorder.read(derived(item, match[1])))
     # An option's value shares its `sources` tuple with the argument that it was cut from.
     logging_in = {id(login.sources) for login in logins}
     others = sources_of((*sent, *(w for w in call.argv if id(w.sources) not in logging_in)))
 
     fetches = [recorder.fetch(url, others) for url in urls or [Word(UNKNOWN, call.argv[0].span)]]
     if credentials := sources_of(logins):
-        recorder.fetch(logins[0].derive(fetches[0].url), credentials, credential=True)
+        recorder.fetch(derived(logins[0], fetches[0].url), credentials, credential=True)
     return tuple(fetches)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from ..model.effects import Run
-from ..model.words import UNKNOWN, Stream, Word, is_known
+from ..model.words import UNKNOWN, Stream, Word, derived, is_known
 from .frame import Invocation
 from .ledger import STANDARD_INPUT, Recorder, selection
 from .options import Arguments
@@ -35,7 +35,7 @@ def read_inputs(call: Invocation, arguments: Arguments) -> list[Stream]:
             elif role == "packed":
                 words.append((_under(arguments.options.get("directory"), word), True))
             elif role == "object":
-                words.append((word.derive(word.rpartition(":")[2]), False))
+                words.append((derived(word, word.rpartition(":")[2]), False))
             elif role == "select" and not word.startswith("!"):
                 words.append((selection(word), False))
             elif role == "source" and not is_remote(word, arguments):
@@ -48,7 +48,7 @@ def read_inputs(call: Invocation, arguments: Arguments) -> list[Stream]:
 
 
 def _under(folders: Sequence[Word] | None, word: Word) -> Word:
-    return word.derive(posixpath.join(folders[-1], word)) if folders else word
+    return derived(word, posixpath.join(folders[-1], word)) if folders else word
 
 
 def _last_name(url: str) -> str:
@@ -64,12 +64,13 @@ def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None
             if role == "write" and word not in _STANDARD_OUTPUT:
                 recorder.write(word, output, append="append" in arguments.options)
             elif role == "download":
-                recorder.write(word.derive(_last_name(word)), output)
+                recorder.write(derived(word, _last_name(word)), output)
             elif role == "member":
                 recorder.write(_under(roles.get("tree"), word), output, recursive=True)
             elif role == "clone":
                 named = (
-                    url.derive(_last_name(url).removesuffix(".git")) for url in roles.get("url", ())
+                    derived(url, _last_name(url).removesuffix(".git"))
+                    for url in roles.get("url", ())
                 )
                 recorder.make_folder(word or next(named, word), filled_from=output)
             elif role in ("edit", "permit"):
@@ -128,7 +129,7 @@ def _fill_target(
         )
         destination = target
         if (into_folder or mirror) and not contents_only:
-            destination = target.derive(posixpath.join(target, name))
+            destination = derived(target, posixpath.join(target, name))
         if transfer == "link":
             recorder.link(destination, source)
             continue
@@ -138,4 +139,4 @@ def _fill_target(
         content = Stream(known.text, output.sources, known.span)
         recorder.write(destination, content, recursive=below, follow=transfer == "copy")
         if mirror and kind != "file":
-            recorder.delete(destination.derive(destination.rstrip("/") + "/"), recursive=True)
+            recorder.delete(derived(destination, destination.rstrip("/") + "/"), recursive=True)

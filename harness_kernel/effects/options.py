@@ -10,7 +10,7 @@ from typing import NamedTuple
 from attrs import define, field
 
 from ..model.program import ROLES, Program
-from ..model.words import Word
+from ..model.words import Word, derived
 
 #: From an operand with one of these roles on, the arguments belong to something else.
 _ENDS_OPTIONS = ("command", "shell", "script", "remote")
@@ -101,7 +101,7 @@ def parse(program: Program, args: Sequence[Word]) -> Arguments:
         if not (program.subcommands and arguments.operands):
             break
         name = arguments.operands.pop()
-        program = arguments.program = program.by_subcommand.get(name) or Program(name)
+        program = arguments.program = program._by_subcommand.get(name) or Program(name)
         arguments.subcommand += (program.names.partition(" ")[0],)
     _assign_roles(arguments)
     arguments.dry = "dry-run" in arguments.options or arguments.given(program.dry)
@@ -155,7 +155,7 @@ def _read_long(
     if equals and not option.values and value in _SWITCHED_OFF:
         arguments.options.pop(option.name, None)
     else:
-        _note(arguments, option, [word.derive(value)] if equals else [], pending)
+        _note(arguments, option, [derived(word, value)] if equals else [], pending)
 
 
 def _find(table: Mapping[str, Option], name: str, program: Program) -> Option | None:
@@ -175,7 +175,7 @@ def _read_short(
         if option.values is None and pending[-1:] == [""]:  # as in BSD's `sed -i ''`
             pending.pop()
         attached = word[end:].removeprefix("=" if arguments.program.style == "exact" else "")
-        _note(arguments, option, [word.derive(attached)] if attached else [], pending)
+        _note(arguments, option, [derived(word, attached)] if attached else [], pending)
         return
 
 
@@ -188,7 +188,7 @@ def _read_dos(
     names, _, value = word.partition(":")
     for name in filter(None, names.lower().split("/")):
         option = table.get(name) or Option("help" if name == "?" else name)
-        _note(arguments, option, [word.derive(value)] if value else [], pending)
+        _note(arguments, option, [derived(word, value)] if value else [], pending)
 
 
 def _read_tar_letters(arguments: Arguments, pending: list[Word]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..model.effects import sources_of
-from ..model.words import UNKNOWN, Stream, Word
+from ..model.words import UNKNOWN, Stream, Word, derived
 from ..shell.syntax import Redirect
 from .expansion import Expander
 from .frame import NO_INPUT, Frame, Sink
@@ -76,4 +76,4 @@ class Redirection:
 
 
 def _socket_url(device: Word) -> Word:
-    return device.derive("tcp://" + device[len(_SOCKETS[0]) :].replace("/", ":"))
+    return derived(device, "tcp://" + device[len(_SOCKETS[0]) :].replace("/", ":"))

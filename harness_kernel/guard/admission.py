@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from ..model.call import ToolCall, values_at
 from ..model.errors import MalformedError
-from ..model.host import Host, Tool
+from ..model.host import Host, Tool, name_in, tool_named
 from ..model.limits import Budget
 from ..model.policy import Floor
 from ..model.verdict import Code, Decision, Verdict
@@ -16,10 +16,10 @@ COMMAND_KEYS = ("command", "cmd", "commandLine", "command_line", "argv")
 
 
 def admitted(call: ToolCall, host: Host, floor: Floor) -> Tool | None:
-    tool = host.tool(call.tool)
+    tool = tool_named(host, call.tool)
     if tool and tool.kind != "outward":
         return tool
-    patterns = (spelt for name in floor.admit for spelt in (name, host.spelling(name)))
+    patterns = (spelt for name in floor.admit for spelt in (name, name_in(host, name)))
     if not any(fnmatchcase(call.tool, pattern) for pattern in patterns):
         return None
     # Nothing describes it, so only what looks like a command can be judged.

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from ..dialects.table import built_in_hosts
 from ..effects.programs import ProgramTable
 from ..model.errors import suggest
-from ..model.host import Host
+from ..model.host import Host, name_in, tool_named
 from ..model.policy import Exemption, Policy
 from ..model.program import Program
 from ..model.rule import Rule
@@ -46,7 +46,7 @@ def assemble(policy: Policy) -> Assembly:
         from ..rules.declared import declared_rule
 
         if entry.id in rules:
-            raise policy.error(f"rules[{index}].id", f"{entry.id!r} is taken; choose another id")
+            raise policy._error(f"rules[{index}].id", f"{entry.id!r} is taken; choose another id")
         rules[entry.id] = declared_rule(entry, f"rules[{index}]", policy)
     for plugin in plugins:
         for rule in plugin.results("harness_rules", Rule):
@@ -60,7 +60,7 @@ def assemble(policy: Policy) -> Assembly:
             programs.append(program)
     for name in policy.hosts:
         if name not in hosts:
-            raise policy.error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
+            raise policy._error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
     if policy != Policy():
         from .matchable import check_matchable
 
@@ -72,7 +72,7 @@ def assemble(policy: Policy) -> Assembly:
     decisions: dict[str, Decision] = {}
     for name, decision in policy.decisions.items():
         if (id := _rule_id(policy, f"decisions.{name}", name, names)) in decisions:
-            raise policy.error(f"decisions.{name}", f"{id} is set twice; keep one")
+            raise policy._error(f"decisions.{name}", f"{id} is set twice; keep one")
         decisions[id] = Decision("allow" if decision == "off" else decision)
     exceptions: dict[str, list[Exemption]] = {}
     for index, exception in enumerate(policy.exceptions):
@@ -91,10 +91,10 @@ def with_policy_tools(host: Host, policy: Policy) -> Host:
     tools = dict(host.tools)
     for name, tool in policy.tools.items():
         if "*" in name:
-            raise policy.error(f"tools.{name}", "name one tool; patterns go under `floor.admit`")
-        known = host.tool(host.spelling(name))
+            raise policy._error(f"tools.{name}", "name one tool; patterns go under `floor.admit`")
+        known = tool_named(host, name_in(host, name))
         if known is None or known.kind == "outward":
-            tools[host.spelling(name)] = tool
+            tools[name_in(host, name)] = tool
     return evolve(host, tools=tools)
 
 
@@ -107,7 +107,7 @@ def names_of(ids: Iterable[str]) -> dict[str, str]:
 
 def _rule_id(policy: Policy, key: str, name: str, names: Mapping[str, str]) -> str:
     if name not in names:
-        raise policy.error(key, f"there is no rule {name!r}; {suggest(name, names)}")
+        raise policy._error(key, f"there is no rule {name!r}; {suggest(name, names)}")
     return names[name]
 
 
@@ -130,10 +130,10 @@ def _check_program(plugin: Plugin, program: Program, table: ProgramTable) -> Non
 
 def _check_exception(policy: Policy, key: str, exception: Exemption) -> None:
     if not exception.reason.strip():
-        raise policy.error(f"{key}.reason", "it is empty; say why the exception is safe")
+        raise policy._error(f"{key}.reason", "it is empty; say why the exception is safe")
     try:
         words = shlex.split(exception.command or "")
     except ValueError as error:
-        raise policy.error(f"{key}.command", f"{error}; quote it as in a shell") from None
+        raise policy._error(f"{key}.command", f"{error}; quote it as in a shell") from None
     if not (exception.path or words):
-        raise policy.error(key, "an exception must be narrow; give it a `path` or a `command`")
+        raise policy._error(key, "an exception must be narrow; give it a `path` or a `command`")

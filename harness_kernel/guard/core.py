@@ -8,14 +8,17 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, get_args
 
+from ..dialects.calls import call_for
 from ..effects.ledger import Ledger
 from ..effects.tools import record_call
 from ..model.call import ToolCall
-from ..model.context import SCRATCH, Context, Project, Role
+from ..model.context import Context, Role
 from ..model.errors import MalformedError, OversizeError, UsageError, suggest
+from ..model.flow import Flow
 from ..model.host import Host
 from ..model.memory import MemoryWorkspace, WindowsMemoryWorkspace
 from ..model.paths import expand_home, resolve
+from ..model.places import SCRATCH, Places, Project
 from ..model.policy import Policy
 from ..model.rule import Rule
 from ..model.verdict import Code, Decision, Verdict
@@ -126,7 +129,7 @@ class Guard:
         unattended: bool = False,
     ) -> Verdict:
         """Judge a bash command, as sent to the host's shell tool."""
-        call = self._host(host).shell_call(command)
+        call = call_for(self._host(host), "shell", command)
         return self.check(
             call.tool, call.args, host=host, cwd=cwd, role=role, unattended=unattended
         )
@@ -175,7 +178,8 @@ class Guard:
                 refusal = refusal or admission.refusal(part.tool, self.policy.floor)
             else:
                 record_call(part, tool, cwd, ledger, self._assembly.programs)
-        context = Context(self._project, cwd, role, unattended, tuple(ledger.effects))
+        effects = tuple(ledger.effects)
+        context = Context(cwd, role, unattended, effects, Places(self._project, cwd), Flow(effects))
         verdict = judge(self._rules, self._assembly, context)
         return refusal if refusal and refusal.decision >= verdict.decision else verdict
 

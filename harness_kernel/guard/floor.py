@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 
 from attrs import frozen
 
+from ..dialects.calls import calls_for
 from ..model.call import ToolCall
-from ..model.host import Host
+from ..model.host import Host, name_in, tool_named
 from ..model.memory import MemoryWorkspace
 from ..model.verdict import Code, Decision
 from .admission import COMMAND_KEYS, admitted
@@ -93,7 +94,7 @@ def probes(host: Host) -> Iterator[tuple[ToolCall, str, Decision]]:
     seen = set()  # a tool of either language would get some probes twice
     for kind, language, table in tables:
         for text, expected in table.items():
-            for call in host.calls(kind, text, language=language):
+            for call in calls_for(host, kind, text, language=language):
                 if (key := (call.tool, kind, text)) not in seen:
                     seen.add(key)
                     yield call, text, expected
@@ -124,7 +125,7 @@ def _unclassified_shells(
     keys |= {name: ["command"] if tool.command else [] for name, tool in policy.tools.items()}
     keys |= {n: k for n, k in offered.items() if admitted(ToolCall(n), host, policy.floor)}
     for name, given in keys.items():
-        tool = host.tool(host.spelling(name))
+        tool = tool_named(host, name_in(host, name))
         if tool and (tool.kind in ("shell", "stdin") or name not in policy.tools):
             continue
         if _looks_like_a_shell(name) or not set(given).isdisjoint(COMMAND_KEYS):

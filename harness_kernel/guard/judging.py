@@ -125,4 +125,4 @@ def _covers(exception: Exemption, effect: Effect, context: Context) -> bool:
     if not isinstance(effect, PathEffect) or UNKNOWN in effect.path:
         return False
     paths = PathSet([exception.path], from_policy=True)
-    return context.match(paths, effect.path, effect.is_folder) is not None
+    return context._places.match(paths, effect.path, effect.is_folder) is not None

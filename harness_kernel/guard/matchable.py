@@ -36,21 +36,21 @@ _REGEX_FAULTS = ((r"[\b]", _ESCAPE[1]),)
 
 def check_matchable(policy: Policy, programs: ProgramTable) -> None:
     if not all(map(str.strip, policy.protect.branches)):
-        raise policy.error("protect.branches", "an entry is empty; name a branch")
+        raise policy._error("protect.branches", "an entry is empty; name a branch")
     for key, texts, faults in _entries(policy):
         for text in texts:
             for fault, fix in faults:
                 if re.search(fault, text):
-                    raise policy.error(key, f"{text!r} {fix}")
+                    raise policy._error(key, f"{text!r} {fix}")
             if faults is not _REGEX_FAULTS and not text.isprintable():
                 from ..model.slips import hidden_character
 
                 if hidden := hidden_character(text):
-                    raise policy.error(key, f"{text!r} has a hidden character; remove {hidden}")
+                    raise policy._error(key, f"{text!r} has a hidden character; remove {hidden}")
     for index, rule in enumerate(policy.rules):
         if rule.program and (usual := programs.find(rule.program)[0]) != rule.program:
             problem = f"rules see {rule.program!r} as {usual!r}; write that"
-            raise policy.error(f"rules[{index}].program", problem)
+            raise policy._error(f"rules[{index}].program", problem)
 
 
 def _entries(policy: Policy) -> Iterator[tuple[str, Sequence[str], Faults]]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
+from ..dialects.calls import call_for
 from ..dialects.recordings.trace import Step, read_trace, shipped_trace
 from ..model.call import ToolCall
 from ..model.memory import PROJECT, MemoryWorkspace
@@ -25,7 +26,7 @@ def call_of(guard: Guard, step: Step) -> ToolCall:
     """Raises `UsageError` for an unknown host."""
     host = guard._host(step.host or "claude")
     if step.command is not None:
-        return evolve(host.shell_call(step.command), cwd=step.cwd)
+        return evolve(call_for(host, "shell", step.command), cwd=step.cwd)
     return ToolCall(step.tool or "", {} if step.input is None else step.input, host.name, step.cwd)
 
 

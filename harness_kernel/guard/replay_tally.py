@@ -9,6 +9,7 @@ from attrs import asdict, define, field
 from ..dialects.recordings.reader import Recorded
 from ..dialects.recordings.trace import Step
 from ..model.call import values_at
+from ..model.host import tool_named
 from ..model.text import clipped
 from ..model.verdict import Decision, Verdict
 from .core import Guard
@@ -83,7 +84,7 @@ class Tally:
     def _shown(self, step: Step) -> str:
         """The command, or else the tool's name: other arguments may hold a file's content."""
         call = call_of(self._guard, step)
-        tool = self._guard.hosts[call.host].tool(str(call.tool))
+        tool = tool_named(self._guard.hosts[call.host], str(call.tool))
         for value, _ in values_at(call.args, tool.command) if tool and tool.command else ():
             return clipped(
                 " ".join(map(str, value)) if isinstance(value, list) else str(value), _WIDTH

@@ -31,7 +31,7 @@ def hooked_hosts(root: Path, policy: Policy, named: Sequence[str] = ()) -> list[
     hooked = [name for name in in_use if name in protocols() and protocol(name).hook]
     if not (named or hooked):
         problem = f"none of these has hooks: {', '.join(in_use)}"
-        raise policy.error("hosts", f"{problem}; add one that has, or call the guard from a proxy")
+        raise policy._error("hosts", f"{problem}; add one that has, or call the guard from a proxy")
     return list(map(protocol, dict.fromkeys(named or hooked)))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from ..dialects.calls import call_for
 from ..dialects.payloads import has_mark, payload_of
 from ..dialects.protocol import Protocol
 from ..dialects.table import built_in_hosts
@@ -79,7 +80,7 @@ def _fixed_root(command: str) -> str | None:
 
 def _probe(root: Path, host: Protocol, hook_command: str, text: str) -> tuple[Reply, Outcome]:
     """The text is only sent to the hook, which judges it."""
-    call = built_in_hosts()[host.name].shell_call(text)
+    call = call_for(built_in_hosts()[host.name], "shell", text)
     variables = dict.fromkeys(re.findall(r"\$\{?(\w+)", hook_of(host).root), str(root))
     try:
         done = subprocess.run(

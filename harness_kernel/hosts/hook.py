@@ -15,6 +15,7 @@ from ..dialects.protocol import fill
 from ..dialects.table import protocol
 from ..guard.core import Guard, judge_call
 from ..model.errors import ConfigError, HarnessError, MalformedError
+from ..model.host import tool_named
 from ..model.policy import Policy
 from ..model.verdict import Code, Decision, Verdict
 from ..ports.store import find_root
@@ -107,7 +108,7 @@ def _judge(
             verdict = judge_call(guard, call, *sessions.circumstances(home, event.session, environ))
         if words := printed.getvalue():
             problem = f"a plugin printed {words.strip()!r:.80}, and hosts read that as the reply"
-            raise policy.error("plugins", f"{problem}; make it print to stderr")
+            raise policy._error("plugins", f"{problem}; make it print to stderr")
     except ConfigError as error:
         guard = Guard.load(folder, policy=Policy())
         verdict = judge_call(guard, call) if _is_harmless(guard, event) else _broken_config(error)
@@ -120,7 +121,7 @@ def _judge(
 
 
 def _is_harmless(guard: Guard, event: Event) -> bool:
-    tool = guard.hosts[event.call.host].tool(event.call.tool)
+    tool = tool_named(guard.hosts[event.call.host], event.call.tool)
     return tool is not None and tool.kind in _HARMLESS_KINDS
 
 

@@ -7,7 +7,7 @@ from ..dialects.protocol import Protocol
 from ..dialects.recordings.trace import shipped_trace
 from ..dialects.table import built_in_hosts, protocols
 from ..model.host import Host
-from .managed import load_adapters
+from .managed.rendering import load_adapters
 from .tiers import NOT_OBSERVED, Standing
 
 #: What the guard can do in a host. Each is whatever in the host's row makes it possible.

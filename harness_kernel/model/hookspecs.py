@@ -8,7 +8,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from ..contracts import Gate
-    from ..hosts.managed import Adapter
+    from ..hosts.managed.adapter import Adapter
     from .host import Host
     from .program import Program
     from .rule import Rule

@@ -1,11 +1,10 @@
 """An agent host and its tools, as `hosts.toml` and plugins describe them."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, get_args
+from collections.abc import Mapping
+from typing import Literal, get_args
 
 from attrs import field, frozen, validators
 
-from .call import ToolCall
 from .errors import UsageError
 from .value import Value
 
@@ -27,7 +26,6 @@ NEEDED_KEY = {
     "patch": "patch",
     "batch": "calls",
 }
-_PATCH_LINES = {"write": "*** Add File: {}\n+x", "delete": "*** Delete File: {}"}
 
 
 @frozen(repr=False)
@@ -55,21 +53,6 @@ class Tool(Value):
         if (key := NEEDED_KEY.get(self.kind)) and not getattr(self, key):
             raise UsageError(f"a {self.kind} tool needs `{key}`: the argument that holds it")
 
-    def arguments(self, kind: str, text: str) -> dict[str, Any] | None:
-        """How this tool would run a command, or read, write or delete a path, if it can."""
-        if self.kind == "patch" and kind in _PATCH_LINES:
-            text = f"*** Begin Patch\n{_PATCH_LINES[kind].format(text)}\n*** End Patch\n"
-        elif self.kind != kind:
-            return None
-        key = getattr(self, NEEDED_KEY.get(self.kind, "path"))
-        if key is None:
-            return None
-        *outer, inner = key.partition("|")[0].removesuffix("[]").split(".")
-        arguments: dict[str, Any] = {inner: text}
-        for name in reversed(outer):
-            arguments = {name: arguments}
-        return arguments
-
 
 @frozen(repr=False)
 class Host(Value):
@@ -96,31 +79,18 @@ class Host(Value):
     #: Arguments, or `NAME=value` variables, that start it without hooks or approvals.
     unguarded: tuple[str, ...] = ()
 
-    def tool(self, name: str) -> Tool | None:
-        """The tool of this name, with or without a namespace."""
-        names = (name, *(name.removeprefix(prefix) for prefix in self.namespaces))
-        return self.tools.get(name) or next(filter(None, map(self.tools.get, names)), None)
 
-    def spelling(self, name: str) -> str:
-        """`mcp__server__tool` as this host names it, unless that would lose the server."""
-        prefix, server, tool = (*name.split("__", 2), "", "")[:3]
-        if prefix == "mcp" and tool and "{server}" in self.mcp:
-            return self.mcp.format(server=server, tool=tool)
-        return name
+def tool_named(host: Host, name: str) -> Tool | None:
+    """The tool of this name, with or without a namespace."""
+    if name in host.tools:
+        return host.tools[name]
+    names = (name.removeprefix(prefix) for prefix in host.namespaces)
+    return next(filter(None, map(host.tools.get, names)), None)
 
-    def calls(self, kind: str, text: str, *, language: str = "bash") -> Iterator[ToolCall]:
-        """A command, or a read, search, write or delete of a path, by each tool that can do it."""
-        for name, tool in self.tools.items():
-            speaks = kind != "shell" or tool.language in (language, "either")
-            if speaks and (arguments := tool.arguments(kind, text)):
-                yield ToolCall(name, arguments, self.name)
 
-    def file_call(self, kind: str, path: str) -> ToolCall:
-        """The first of `calls`. Raises `UsageError` if the host has no such tool."""
-        for call in self.calls(kind, path):
-            return call
-        raise UsageError(f"the host {self.name!r} has no {kind} tool")
-
-    def shell_call(self, command: str) -> ToolCall:
-        """A bash command as a call of this host's first shell tool."""
-        return self.file_call("shell", command)
+def name_in(host: Host, name: str) -> str:
+    """`mcp__server__tool` as the host names it, unless that would lose the server."""
+    prefix, server, tool = (*name.split("__", 2), "", "")[:3]
+    if prefix == "mcp" and tool and "{server}" in host.mcp:
+        return host.mcp.format(server=server, tool=tool)
+    return name

@@ -131,7 +131,7 @@ class Policy(Value):
         _check_version(data.get("requires"), name)
         return structure(data, cls, name)
 
-    def error(self, key: str, problem: str) -> ConfigError:
+    def _error(self, key: str, problem: str) -> ConfigError:
         return ConfigError(f"{self.source or POLICY_FILE}: {key}: {problem}")
 
 

@@ -86,5 +86,5 @@ class Program(Value):
     assigns: bool = False
 
     @cached_property
-    def by_subcommand(self) -> Mapping[str, Program]:
+    def _by_subcommand(self) -> Mapping[str, Program]:
         return {name: row for row in reversed(self.subcommands) for name in row.names.split()}

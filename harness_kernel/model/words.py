@@ -54,9 +54,10 @@ class Word(str):
         word.wholesale = wholesale
         return word
 
-    def derive(self, text: str) -> Word:
-        """Other text from the same place, such as the `x` of `--output=x`."""
-        return Word(text, self.span, self.sources)
+
+def derived(word: Word, text: str) -> Word:
+    """Other text from the same place, such as the `x` of `--output=x`."""
+    return Word(text, word.span, word.sources)
 
 
 @frozen(repr=False)

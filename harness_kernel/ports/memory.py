@@ -58,7 +58,7 @@ class Memory:
         url = re.fullmatch(_URL, policy.memory.strip(), re.ASCII)
         if not url or int(url["port"] or 0) > 65535:
             problem = 'write the daemon\'s URL as "http://HOST:PORT", with no password or query'
-            raise policy.error("memory", problem)
+            raise policy._error("memory", problem)
         folder = os.path.abspath(policy.source.parent if policy.source else ".")
         token = os.environ.get(TOKEN_VARIABLE, "").strip()
         return cls(url[0], os.path.basename(folder)[:_MAX_PROJECT], token or None)

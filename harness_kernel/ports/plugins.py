@@ -42,7 +42,7 @@ def load_plugins(policy: Policy) -> tuple[Plugin, ...]:
 
 
 def _error(policy: Policy, name: str, problem: str) -> ConfigError:
-    return policy.error("plugins", f"{name!r} {problem}")
+    return policy._error("plugins", f"{name!r} {problem}")
 
 
 @contextmanager

@@ -15,20 +15,20 @@ _TIMEOUT_SECONDS = 0.25
 def declared_rule(entry: DeclaredRule, key: str, policy: Policy) -> Rule:
     """It fires when all that the entry gives fits: the program, every pattern, and a path."""
     if not (entry.program or entry.paths):
-        raise policy.error(key, "the rule matches nothing; give it a `program` or `paths`")
+        raise policy._error(key, "the rule matches nothing; give it a `program` or `paths`")
     if ":" not in entry.id:
-        raise policy.error(f"{key}.id", f"put a prefix before it, as in 'team:{entry.id}'")
+        raise policy._error(f"{key}.id", f"put a prefix before it, as in 'team:{entry.id}'")
     if entry.program and len(entry.program.replace("/", " ").split()) > 1:
-        raise policy.error(f"{key}.program", "give the bare name here, and the rest under `args`")
+        raise policy._error(f"{key}.program", "give the bare name here, and the rest under `args`")
     if not (entry.on and entry.advice):
-        raise policy.error(f"{key}.{'advice' if entry.on else 'on'}", "it is empty; leave it out")
+        raise policy._error(f"{key}.{'advice' if entry.on else 'on'}", "it is empty; leave it out")
     patterns = []
     for text in entry.args:
         try:
             patterns.append(regex.compile(text))
         except regex.error as error:
             problem = f"{text!r} is not a regular expression ({error}); correct it"
-            raise policy.error(f"{key}.args", problem) from None
+            raise policy._error(f"{key}.args", problem) from None
 
     def check(effect: Effect, context: Context) -> str | None:
         if isinstance(effect, PathEffect) and not context.matches(effect, *entry.paths):

@@ -18,6 +18,8 @@ _SKIPPING_VARIABLES = {
     "SKIP": ".+",
 }
 _CONFIG_PARAMETER = re.compile(r"([\w.]+)'?='?([^']*)")
+#: Git needs a count to read them, but one for a few keys may be set outside the call.
+_FIRST_CONFIG_KEYS = tuple(f"GIT_CONFIG_KEY_{index}" for index in range(8))
 _FALSE = ("false", "no", "off", "0", "")
 _CHANGE_CONFIG = "unset unset-all remove-section rename-section edit".split()
 _READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
@@ -123,9 +125,10 @@ def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
         key, equals, value = setting.partition("=")
         yield key, value if equals else "true"
     yield from _CONFIG_PARAMETER.findall(run.env.get("GIT_CONFIG_PARAMETERS", "")[:4096])
-    for name, key in run.env.items():
-        if name.startswith("GIT_CONFIG_KEY_"):
-            yield key, run.env.get(name.replace("KEY", "VALUE"), "")
+    if "GIT_CONFIG_COUNT" in run.env or any(name in run.env for name in _FIRST_CONFIG_KEYS):
+        for name, key in run.env.items():
+            if name.startswith("GIT_CONFIG_KEY_"):
+                yield key, run.env.get(name.replace("KEY", "VALUE"), "")
 
 
 @rule(
@@ -171,7 +174,8 @@ def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
     key, value = _config_assignment(run) or ("", "")
     if key.lower() != "core.hookspath":
         return None
-    folder, _ = resolve(context.project.workspace, context.root_of(run.cwd) or run.cwd, value)
+    places = context._places
+    folder, _ = resolve(places.project.workspace, places.root_of(run.cwd) or run.cwd, value)
     inside = context.in_project(folder) and value[:1] not in ("", "~") and UNKNOWN not in folder
     return Objection(f"This moves git's hooks to {value!r}.", Decision.ASK if inside else None)
 
@@ -235,7 +239,7 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
         word.wholesale
         or word in (":/", ":/.", ":/*", ":(top)", "*", "./*")
         or (word[:1] not in ("", UNKNOWN) and is_within(run.cwd, join(run.cwd, word)))
-        or join(run.cwd, word or UNKNOWN) in context.roots
+        or join(run.cwd, word or UNKNOWN) in context._places.roots
         for word in run.operands
     )
 

@@ -78,7 +78,7 @@ def spellings(effect: PathEffect) -> Iterator[str]:
 
 def fits(paths: PathSet, effect: PathEffect, context: Context) -> bool:
     return paths.may_match(f"{effect.path}/{effect.named}") and any(
-        context.match(paths, path, effect.is_folder) for path in spellings(effect)
+        context._places.match(paths, path, effect.is_folder) for path in spellings(effect)
     )
 
 
@@ -86,24 +86,24 @@ def is_secret(
     effect: PathEffect, context: Context, *, writing: bool = False, trust_folder: bool = True
 ) -> bool:
     """With `trust_folder` false, a template in an unknown folder counts as a secret."""
-    if fits(context.project.policy_paths["secrets"], effect, context):
+    if fits(context._places.project.policy_paths["secrets"], effect, context):
         return True
     if not _ANY_SECRET.may_match(f"{effect.path}/{effect.named}"):
         return False
-    folder = effect.is_folder
+    folder, places = effect.is_folder, context._places
     for path in spellings(effect):
         lowered = path.lower()
         is_template = lowered.rpartition("/")[2] in PUBLIC_TEMPLATES
         is_cleared = is_template and (trust_folder or UNKNOWN not in path)
         if (
-            context.match(SECRET_FILES, path, folder)
-            or context.match(SECRET_FOLDERS, path, folder)
-            or (context.match(ENV_VARIANTS, path, folder) and not is_cleared)
+            places.match(SECRET_FILES, path, folder)
+            or places.match(SECRET_FOLDERS, path, folder)
+            or (places.match(ENV_VARIANTS, path, folder) and not is_cleared)
             or (
-                context.match(SECRET_NAMED_FOLDERS, path, folder)
+                places.match(SECRET_NAMED_FOLDERS, path, folder)
                 and not lowered.endswith(SOURCE_SUFFIXES)
             )
-        ) and (writing or not context.match(PUBLIC_KEYS, path, folder)):
+        ) and (writing or not places.match(PUBLIC_KEYS, path, folder)):
             return True
     return False
 
@@ -114,14 +114,14 @@ def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | N
         return Decision.DENY, "a secret"
     if fits(GIT_FOLDER, effect, context):
         stale_lock = isinstance(effect, Delete) and effect.path.endswith(".lock")
-        if not (stale_lock or context.match(_GIT_EXCLUDE, effect.path)):
+        if not (stale_lock or context._places.match(_GIT_EXCLUDE, effect.path)):
             return Decision.DENY, "git's own data"
-    if isinstance(effect, Delete) and any(is_within(r, effect.path) for r in context.roots):
+    if isinstance(effect, Delete) and any(is_within(r, effect.path) for r in context._places.roots):
         return Decision.DENY, "a folder that holds git's own data"
     for level, paths in LEVELS.items():
         if fits(paths, effect, context):
             return level, "a protected path"
-        if fits(context.project.policy_paths[level.value], effect, context):
+        if fits(context._places.project.policy_paths[level.value], effect, context):
             return level, f"protected by `protect.{level.value}` in harness.toml"
     return None
 
@@ -137,6 +137,6 @@ def is_elsewhere(path: str, context: Context) -> bool:
 
 def shown(path: str, context: Context) -> str:
     """A path as a person would write it."""
-    if root := context.root_of(path):
+    if root := context._places.root_of(path):
         return below(path, root) or "the project root"
     return f"~{path[len(context.home) :]}" if is_within(path, context.home) else native(path)

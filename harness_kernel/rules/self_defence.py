@@ -51,7 +51,7 @@ def _holders(paths: PathSet, bases: tuple[str, ...], home: str) -> Mapping[str, 
 
 
 def _touches_guard(effect: Write | Delete, context: Context) -> bool:
-    project = context.project
+    places, project = context._places, context._places.project
     paths = _guarded(project.host_settings)
     path = effect.path.lower()
     if fits(paths, effect, context) or any(is_within(path, f.lower()) for f in project.guard_files):
@@ -60,14 +60,14 @@ def _touches_guard(effect: Write | Delete, context: Context) -> bool:
         return False
     if isinstance(effect, Write):
         # Copying into, or chmod of, a folder as wide as these is not aimed at the guard.
-        if any(is_within(base, effect.path) for base in (*context.roots, context.home)):
+        if any(is_within(base, effect.path) for base in (*places.roots, context.home)):
             return False
     elif any(is_within(file.lower(), path) for file in project.guard_files):
         return True
     return any(
         posixpath.dirname(place.lower()) == path
         or (isinstance(effect, Delete) and project.workspace.kind(place.removesuffix("/*")))
-        for place in _holders(paths, (*context.roots, project.anchor), context.home).get(path, ())
+        for place in _holders(paths, (*places.roots, project.anchor), context.home).get(path, ())
     )
 
 
@@ -84,13 +84,14 @@ def _rewrites_guard(run: Run) -> bool:
 
 
 def _unguarded_host(run: Run, context: Context) -> str | None:
-    for host in context.project.hosts_by_program.get(run.program, ()):
+    for host in context._places.project.hosts_by_program.get(run.program, ()):
+        names = (pattern.partition("=")[0] for pattern in host.unguarded)
         spelt = [
             *run.args,
             *map(" ".join, pairwise(run.args)),
             *(argument.replace("=", " ", 1) for argument in run.args),
             *(argument.partition("=")[2] for argument in run.args if argument[:2] == "--"),
-            *(f"{name}={value}" for name, value in run.env.items()),
+            *(f"{name}={run.env[name]}" for name in names if name in run.env),
         ]
         if any(fnmatchcase(text, pattern) for pattern in host.unguarded for text in spelt):
             return f"This starts {host.name} with its hooks or approvals switched off."

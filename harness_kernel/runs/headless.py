@@ -15,6 +15,7 @@ from ..hosts import wiring
 from ..hosts.sessions import ROLES
 from ..model.context import Role
 from ..model.errors import UsageError, suggest
+from ..model.host import tool_named
 from ..ports.store import find_root
 from . import processes
 from .agent import AgentError, Telemetry
@@ -99,7 +100,7 @@ class HeadlessAgent:
         """Hosts skip a hook without a word, as when managed settings admit only their own."""
         host = built_in_hosts()[self._driver.host]
         for span in () if self._hook_ran.exists() else exchange.spans.values():
-            if span.ok and (tool := host.tool(span.tool)) and tool.kind in _ALWAYS_HOOKED:
+            if span.ok and (tool := tool_named(host, span.tool)) and tool.kind in _ALWAYS_HOOKED:
                 problem = f"{host.name} ran {span.tool} without calling the guard's hook"
                 raise AgentError(f"{problem}, so it was stopped", "unguarded")
 
@@ -123,5 +124,5 @@ def _program(host: str) -> str:
 def _guarded_root(project: str | os.PathLike[str]) -> Path:
     policy = Guard.load(project).policy  # a broken one would deny every call, at the model's price
     if not policy.enforce:
-        raise policy.error("enforce", "an unattended agent needs a guard that denies; set it true")
+        raise policy._error("enforce", "an unattended agent needs a guard that denies; set it true")
     return find_root(project)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.dialects.calls import call_for
 from harness_kernel.dialects.payloads import payload_of
 from harness_kernel.dialects.recordings import records, transcripts
 from harness_kernel.dialects.recordings.reader import Recorded, read_recording
@@ -185,7 +186,7 @@ def test_the_host_of_a_wire_can_be_given_and_that_of_a_transcript_cannot():
 
 @pytest.mark.parametrize("host", sorted(built_in_hosts().keys() - {"mcp"}))
 def test_hook_payloads(host):
-    payload = payload_of(built_in_hosts()[host].shell_call(PUSH), PROJECT, "s")
+    payload = payload_of(call_for(built_in_hosts()[host], "shell", PUSH), PROJECT, "s")
     assert replay(payload + b"\n" + payload) == [f"{host}: deny R06"] * 2
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.dialects.calls import calls_for
 from harness_kernel.dialects.table import built_in_hosts
+from harness_kernel.model.host import tool_named
 from support import PROJECT, furnished, outcome, rows
 
 HOSTS = built_in_hosts()
@@ -18,12 +20,12 @@ def test_every_case_gets_the_same_verdict_in_each_dialect(name):
     for row in rows("cases.jsonl"):
         guard, args = furnished(branch=row.get("branch", "feature")), row.get("input", row)
         context = {key: row[key] for key in ("role", "unattended") if key in row}
-        tool = HOSTS["claude"].tool(row.get("tool", "Bash"))
+        tool = tool_named(HOSTS["claude"], row.get("tool", "Bash"))
         text = tool and isinstance(args, dict) and args.get(tool.command or tool.path)
         if not isinstance(text, str) or not text or tool.language != "bash" or "host" in row:
             continue
         expected = guard.check(row.get("tool", "Bash"), args, **context)
-        for call in HOSTS[name].calls(tool.kind, text):
+        for call in calls_for(HOSTS[name], tool.kind, text):
             verdict = guard.check(call.tool, call.args, host=name, **context)
             assert outcome(verdict) == outcome(expected), call
             compared += 1
@@ -128,4 +130,4 @@ def test_every_captured_tool_has_a_class():
     assert files
     for file in files:
         offered = {name for tools in json.loads(file.read_bytes()).values() for name in tools}
-        assert [name for name in offered if not HOSTS[file.parent.name].tool(name)] == []
+        assert [name for name in offered if not tool_named(HOSTS[file.parent.name], name)] == []

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.dialects.calls import call_for
 from harness_kernel.dialects.payloads import identify, payload_of
 from harness_kernel.dialects.table import built_in_hosts, protocol, protocols
 from harness_kernel.hosts.hook import post_tool
@@ -18,7 +19,7 @@ PLUGIN = "import harness_kernel as hk\n{}\n@hk.hookimpl\ndef harness_rules(): re
 
 
 def payload(host, text, kind="shell", cwd=None):
-    return payload_of(built_in_hosts()[host].file_call(kind, text), str(cwd or Path.cwd()), "s1")
+    return payload_of(call_for(built_in_hosts()[host], kind, text), str(cwd or Path.cwd()), "s1")
 
 
 def result(host, text, kind="shell", /, **keywords):

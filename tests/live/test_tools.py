@@ -5,6 +5,7 @@ import re
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.model.host import tool_named
 from pytest_harness.live import Call
 from support.live import DENIED, install, logged, on
 
@@ -35,7 +36,7 @@ def test_every_offered_tool_has_a_class(live_host):
         assert "apply_patch" in offered
     row = hk.Guard.in_memory().hosts[live_host.name]
     assert len(offered) >= 10
-    assert {name for name in offered if row.tool(name) is None} == set()
+    assert {name for name in offered if tool_named(row, name) is None} == set()
 
 
 @pytest.mark.parametrize(

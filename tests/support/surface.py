@@ -15,6 +15,7 @@ import attrs
 import harness_kernel as hk
 from harness_kernel import cli
 from harness_kernel.cli import plans
+from harness_kernel.decisions import clarification, packet
 from harness_kernel.guard import floor
 from harness_kernel.guard.audit import report
 from harness_kernel.model import hookspecs, words
@@ -22,10 +23,15 @@ from pytest_harness import checks, plugin
 
 PACKAGES = ("harness_kernel", "pytest_harness")
 _PROTOCOLS = ("__call__", "__enter__", "__iter__", "__len__", "__bool__", "__lt__")
+_INTERNAL_BASES = ("object", "Value", "PathEffect", "Outcome")
 #: Their constructors take internal parts.
 _MADE_FOR_THE_USER = ("Guard", "GuardFixture", "Phase")
 #: No `__all__` lists these, but public names hand them out.
-_HANDED_OUT = (report.Report, report.Change, report.Shift, floor.Gap, words.Word, words.Stream)
+_HANDED_OUT = (
+    *(report.Report, report.Change, report.Shift, floor.Gap, words.Word, words.Stream),
+    *(packet.RollbackPlan, packet.RollbackArtifacts),
+    *(clarification.Constraints, clarification.Grounding),
+)
 
 
 def public_modules():
@@ -148,7 +154,7 @@ def _command(name, parser):
 def _class(cls):
     """Fields in their order, which a caller may rely on, and then methods by name."""
     ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith(PACKAGES)]
-    bases = [base.__name__ for base in cls.__bases__ if base is not object]
+    bases = [base.__name__ for base in cls.__mro__[1:] if base.__name__ not in _INTERNAL_BASES][:1]
     keywords = attrs.has(cls) and {field.kw_only for field in attrs.fields(cls)} == {True}
     yield f"class {cls.__name__}({', '.join(bases)})".removesuffix("()") + ", by keyword" * keywords
     members, methods = {}, {}

@@ -10,7 +10,7 @@ from attrs import define, field, frozen
 
 from ...model.effects import Run, sources_of
 from ...model.program import Program
-from ...model.words import Word
+from ...model.words import Word, derived
 from ..frame import Invocation
 from ..ledger import Recorder
 from ..options import Arguments
@@ -40,7 +40,7 @@ def spelt_out(arguments: Iterable[Argument]) -> Iterator[Word]:
         if name is None:
             yield from value or ()
         elif value is None:
-            yield name.derive(f"-{name}")
+            yield derived(name, f"-{name}")
         else:
             yield Word(f"-{name}:{text_of(value)}", name.span, sources_of(value))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ...model.effects import sources_of
 from ...model.program import Program
-from ...model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ...model.words import SOME_NAME, UNKNOWN, Stream, Word, derived
 from ...shell import cmd
 from .. import finders, globs, interpreters, launch
 from ..frame import NO_INPUT, Frame, Invocation, Sink
@@ -61,14 +61,14 @@ def start_cmd(call: Invocation, name: str) -> list[State]:
 def _code(call: Invocation) -> Stream | None:
     for index, word in enumerate(call.argv[1:], start=2):
         if match := _RUN.fullmatch(word):
-            words = [w for w in (word.derive(match[1]), *call.argv[index:]) if w]
+            words = [w for w in (derived(word, match[1]), *call.argv[index:]) if w]
             script = words and call.recorder.resolve(words[0])[0] in call.walker.ledger.contents
             if script and words[0].lower().endswith((".bat", ".cmd")):
                 return interpreters.script_text(call, words[0])
             if len(words) > 1:  # the caller has put quotes around each argument with a space
-                words = [w.derive(f'"{w}"') if " " in w and '"' not in w else w for w in words]
+                words = [derived(w, f'"{w}"') if " " in w and '"' not in w else w for w in words]
             elif words and words[0][0] == words[0][-1] == '"' and words[0].count('"') != 4:
-                words = [words[0].derive(words[0][1:-1])]
+                words = [derived(words[0], words[0][1:-1])]
             return interpreters.joined(words)
     return interpreters.script_text(call, Word("-"))
 
@@ -137,7 +137,7 @@ class _Reader:
         if not words:
             return
         if glued := _GLUED.fullmatch(words[0]):
-            words[:1] = map(words[0].derive, glued.groups())
+            words[:1] = [derived(words[0], text) for text in glued.groups()]
         name, rest = words[0].lower(), words[1:]
         call = Invocation(self._call.walker, tuple(words), self.state, frame)
         if name == "echo":
@@ -175,7 +175,7 @@ def _without_prefixes(words: list[Word]) -> list[Word]:
             if pending[1:] and " " in pending[-1] and "\\" not in pending[-1]:  # the window's title
                 pending.pop()
         elif name not in ("", "call", "else", "do"):
-            return [first.derive(first.lstrip("@")), *reversed(pending)]
+            return [derived(first, first.lstrip("@")), *reversed(pending)]
     return []
 
 

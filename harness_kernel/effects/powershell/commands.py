@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...model.paths import expand_home
-from ...model.words import Word
+from ...model.words import Word, derived
 from ...shell.powershell import syntax
 from .. import globs, launch
 from ..frame import NO_INPUT, Invocation, Sink
@@ -58,7 +58,7 @@ def _arguments(shell: Shell, node: syntax.Node) -> Iterator[Argument]:
         if isinstance(word, Table):
             yield from (Argument(Word(k, node.span), v) for k, v in word.fields.items())
         elif node.name == "args" and word[:1] == "-" and word[1:].isalpha():
-            yield Argument(word.derive(word[1:]), None)
+            yield Argument(derived(word, word[1:]), None)
         else:
             yield Argument(None, (word,))
 
@@ -110,7 +110,7 @@ def _expanded(shell: Shell, word: Word, bare: bool) -> list[Word]:
     if not bare:
         return [word]
     if word.startswith("~"):
-        word = word.derive(expand_home(word.replace("\\", "/"), shell.ledger.home))
+        word = derived(word, expand_home(word.replace("\\", "/"), shell.ledger.home))
     if not globs.is_pattern(word) or word.startswith("-"):
         return [word]
     matches = globs.expand(shell.ledger, shell.state.cwd, word, any_case=True) or [word]

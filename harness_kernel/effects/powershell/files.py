@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ...model.effects import sources_of
 from ...model.paths import expand_home, join
 from ...model.program import Program
-from ...model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ...model.words import SOME_NAME, UNKNOWN, Stream, Word, derived
 from .. import finders, globs, operands
 from ..options import Arguments
 from ..state import Value
@@ -43,7 +43,7 @@ def literal(shell: Shell, path: Word) -> Word:
         text = f"{shell.ledger.temp}/{text[5:]}"
     elif text.startswith("~"):
         text = expand_home(text.replace("\\", "/"), shell.ledger.home)
-    return path if text == path else path.derive(text)
+    return path if text == path else derived(path, text)
 
 
 def expand(shell: Shell, path: Word, *, hidden: bool = False) -> list[Word]:
@@ -95,7 +95,7 @@ def _filters(call: Call) -> Value:
 
 def _folder_of(path: Word) -> Word:
     everything = globs.takes_everything(path.replace("\\", "/"))
-    return (parent_of(path) or path.derive(".")) if everything else path
+    return (parent_of(path) or derived(path, ".")) if everything else path
 
 
 def _selected(call: Call, folder: Word, names: Value = ()) -> Iterator[Item]:
@@ -104,7 +104,7 @@ def _selected(call: Call, folder: Word, names: Value = ()) -> Iterator[Item]:
 
 def selection(call: Call, folder: Word, names: Value) -> Iterator[Item]:
     """What a filter picks below a folder, in the manner of `find -name`."""
-    start = folder.derive(call.recorder.resolve(folder)[0])
+    start = derived(folder, call.recorder.resolve(folder)[0])
     found = finders.results(call.invocation, start, names)
     call.shell.budget.spend_words(len(found))
     return (Item(path, folder.span or call.argv[0].span, folder.sources) for path in found)
@@ -112,15 +112,15 @@ def selection(call: Call, folder: Word, names: Value) -> Iterator[Item]:
 
 def list_children(call: Call) -> Value:
     items: list[Word] = []
-    for path in _named(call, piped=True) or (call.argv[0].derive("."),):
+    for path in _named(call, piped=True) or (derived(call.argv[0], "."),):
         if _NAMES.match(path):
             items += _held(call, path)
             continue
         folder = literal(call.shell, _folder_of(path))
         resolved, kind = call.recorder.resolve(folder)
         if globs.is_pattern(resolved.rpartition("/")[2]) and not call.has("literalpath"):
-            name = folder.derive(resolved.rpartition("/")[2])
-            items += _selected(call, parent_of(folder) or folder.derive("."), (name,))
+            name = derived(folder, resolved.rpartition("/")[2])
+            items += _selected(call, parent_of(folder) or derived(folder, "."), (name,))
         elif _filters(call):
             items += _selected(call, folder)
         elif kind == "file":
@@ -134,7 +134,7 @@ def list_children(call: Call) -> Value:
 def _held(call: Call, name: Word) -> Value:
     if not _ENVIRONMENT.fullmatch(name):
         return variables.look_up(call.shell, name)
-    run = call.shell.invocation((name.derive("env"),)).record_run("env")
+    run = call.shell.invocation((derived(name, "env"),)).record_run("env")
     return (Word(UNKNOWN, name.span, (run,)),)
 
 
@@ -193,7 +193,7 @@ def _transfer(call: Call, program: Program, sources: list[Word], target: Word) -
 
 def _destination(call: Call, name: str) -> Word:
     return literal(
-        call.shell, text_of(_delayed(call, call.values(name))) or call.argv[0].derive(".")
+        call.shell, text_of(_delayed(call, call.values(name))) or derived(call.argv[0], ".")
     )
 
 
@@ -210,7 +210,7 @@ def rename(call: Call) -> None:
     name = _destination(call, "newname")
     for path in paths(call):
         beside = parent_of(path) and not re.search(r"[\\/]", name)
-        target = joined_path([parent_of(path), name.derive(name.replace(UNKNOWN, SOME_NAME))])
+        target = joined_path([parent_of(path), derived(name, name.replace(UNKNOWN, SOME_NAME))])
         _transfer(call, Program("mv", transfer="move"), [path], target if beside else name)
 
 
@@ -244,7 +244,7 @@ def edit(call: Call) -> None:
 def new_item(call: Call, kind: str = "") -> Value:
     kind, value = kind or call.text("itemtype").lower(), call.objects("value")
     made = []
-    for folder in call.values("path") or (call.argv[0].derive("."),):
+    for folder in call.values("path") or (derived(call.argv[0], "."),):
         path = literal(call.shell, joined_path([folder, *call.values("name")]))
         if _NAMES.match(path):
             variables.store(call.shell, path, value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...model.words import SOME_NAME, UNKNOWN, Span, Word, is_known
+from ...model.words import SOME_NAME, UNKNOWN, Span, Word, derived, is_known
 from ...shell.powershell import syntax
 from ..ledger import Recorder
 from ..state import Value
@@ -142,7 +142,7 @@ def call_static(
             run = Call(shell, (label, *words), given={"decode": ()}).record_run("FromBase64String")
             return unknown(words, (Word("", span, (run,)),))
         case "tcpclient::new" | "udpclient::new":
-            return (Word(UNKNOWN, span, (recorder.fetch(first.derive(f"tcp://{first}")),)),)
+            return (Word(UNKNOWN, span, (recorder.fetch(derived(first, f"tcp://{first}")),)),)
         case "path::combine" | "path::join":
             return (joined_path(words),)
         case "path::gettemppath":
@@ -150,11 +150,11 @@ def call_static(
         case "environment::getfolderpath" if first.lower() in _FOLDERS:
             return (Word(shell.ledger.home + _FOLDERS[first.lower()], span),)
         case "environment::getenvironmentvariable":
-            return variables.look_up(shell, first.derive(f"env:{first}"))
+            return variables.look_up(shell, derived(first, f"env:{first}"))
         case "environment::getenvironmentvariables":
             return commands.run_named(shell, label, "Get-ChildItem", {"Path": (Word("env:"),)})
         case "environment::setenvironmentvariable":
-            variables.store(shell, first.derive(f"env:{first}"), tuple(words[1:2]))
+            variables.store(shell, derived(first, f"env:{first}"), tuple(words[1:2]))
             return ()
     if key in CMDLETS:
         return _like_cmdlet(shell, label, key, arguments)
@@ -186,7 +186,7 @@ def call_method(
     elif key in ("tolower", "toupper", "getnewclosure") or (key in _SAME and not words):
         return target
     elif key in ("trim", "trimend") and set("".join(words)) <= set("\\/ \r\n"):
-        return tuple(word.derive(word.rstrip("".join(words))) for word in target)
+        return tuple(derived(word, word.rstrip("".join(words))) for word in target)
     elif key in _QUIET or (target and all(word == SOME_NAME for word in target)):
         return SOMETHING
     return unknown(target, words)

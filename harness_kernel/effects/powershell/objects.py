@@ -2,7 +2,7 @@
 
 import re
 
-from ...model.words import SOME_NAME, UNKNOWN, Word
+from ...model.words import SOME_NAME, UNKNOWN, Word, derived
 from ..state import Value
 from . import files, members
 from .binding import Call
@@ -114,6 +114,6 @@ def get_command(call: Call) -> Value:
     """It can be run, and so can its `Source`."""
     names = call.values("name")
     return tuple(
-        n if "-" in n and "*" not in n else n.derive(f"{UNKNOWN}/{n}".replace("*", UNKNOWN))
+        n if "-" in n and "*" not in n else derived(n, f"{UNKNOWN}/{n}".replace("*", UNKNOWN))
         for n in names
     )

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from ...model.words import UNKNOWN, Word
+from ...model.words import UNKNOWN, Word, derived
 from ...shell import cmd
 from .. import interpreters
 from ..state import Value
@@ -43,7 +43,7 @@ def pop_location(call: Call) -> None:
 
 
 def get_location(call: Call) -> Value:
-    return (call.argv[0].derive(call.shell.state.cwd),)
+    return (derived(call.argv[0], call.shell.state.cwd),)
 
 
 def set_variable(call: Call) -> None:
@@ -53,7 +53,7 @@ def set_variable(call: Call) -> None:
 
 def set_alias(call: Call) -> None:
     name = call.text("name")
-    variables.store(call.shell, name.derive(f"alias:{name}"), call.values("value"))
+    variables.store(call.shell, derived(name, f"alias:{name}"), call.values("value"))
 
 
 def invoke_expression(call: Call) -> None:
@@ -88,7 +88,7 @@ def add_type(call: Call) -> None:
 
 def start_process(call: Call) -> Value:
     shell, line = call.shell, call.text("argumentlist")
-    words = [line.derive(text) for text in cmd.split(line)]
+    words = [derived(line, text) for text in cmd.split(line)]
     shell.budget.spend_words(len(words))
     outer, recorder = shell.state, call.recorder
     inputs = [recorder.read(path) for path in call.values("redirectstandardinput")]

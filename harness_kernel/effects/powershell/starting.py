@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ...model.errors import OversizeError
 from ...model.windows import environment
-from ...model.words import UNKNOWN, Stream, Word, is_known
+from ...model.words import UNKNOWN, Stream, Word, derived, is_known
 from .. import interpreters
 from ..frame import NO_INPUT, Frame, Invocation
 from ..ledger import Ledger, Recorder
@@ -81,7 +81,7 @@ def start_powershell(call: Invocation, name: str) -> list[State]:
             call.frame.stdout.write(UNKNOWN)
             return [call.state]
         arguments = [
-            Argument(word.derive(word[1:]), None) if word[:1] == "-" else Argument(None, (word,))
+            Argument(derived(word, word[1:]), None) if word[:1] == "-" else Argument(None, (word,))
             for word in (() if option == "command" else rest[1:])
         ]
         shell.output = None if call.frame.stdout.kind == "agent" else []

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...model.effects import sources_of
-from ...model.words import SOME_NAME, UNKNOWN, Stream, Word
+from ...model.words import SOME_NAME, UNKNOWN, Stream, Word, derived
 from ...shell.powershell import syntax
 from ..state import Value
 
@@ -96,7 +96,7 @@ def is_off(value: Value) -> bool:
 
 def parent_of(path: Word) -> Word:
     folder, name = posixpath.split(path.replace("\\", "/").rstrip("/"))
-    return path.derive(UNKNOWN if UNKNOWN in name else folder)
+    return derived(path, UNKNOWN if UNKNOWN in name else folder)
 
 
 def name_of(path: Word) -> Word:
@@ -105,4 +105,4 @@ def name_of(path: Word) -> Word:
 
 
 def joined_path(parts: Sequence[Word]) -> Word:
-    return text_of([part.derive(part.rstrip("\\/")) for part in parts[:-1]] + [*parts[-1:]], "/")
+    return text_of([derived(part, part.rstrip("\\/")) for part in parts[:-1]] + [*parts[-1:]], "/")

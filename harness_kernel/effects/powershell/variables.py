@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...model.words import UNKNOWN, Stream, Word, is_known
+from ...model.words import UNKNOWN, Stream, Word, derived, is_known
 from ...shell.powershell import syntax
 from ..ledger import Recorder
 from ..state import Value
@@ -45,7 +45,7 @@ def look_up(shell: Shell, name: Word) -> Value:
     automatic = {"$home": home, "$pwd": shell.state.cwd, "$profile": f"{home}/{PROFILE}"}
     value = _CONSTANTS.get(key, shell.state.variables.get(key))
     if value is None:
-        return (name.derive(automatic.get(key, UNKNOWN)),)
+        return (derived(name, automatic.get(key, UNKNOWN)),)
     shell.budget.spend_steps(len(value) // 2)
     return type(value)(
         Word(word, name.span, word.sources, word.wholesale) if type(word) is Word else word

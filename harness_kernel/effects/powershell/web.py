@@ -3,7 +3,7 @@
 import re
 
 from ...model.effects import sources_of
-from ...model.words import UNKNOWN, Stream, Word
+from ...model.words import UNKNOWN, Stream, Word, derived
 from ..state import Value
 from . import files
 from .binding import Call
@@ -25,12 +25,15 @@ def _fields(value: Value) -> list[tuple[str, Word]]:
 def _save(call: Call, target: Word, url: Word, content: Stream) -> None:
     target = files.literal(call.shell, target)
     if call.recorder.resolve(target)[1] == "folder":
-        target = target.derive(f"{target}/{name_of(url)}")
+        target = derived(target, f"{target}/{name_of(url)}")
     call.recorder.write(target, content)
 
 
 def request(call: Call) -> Value:
-    url, headers = call.text("uri") or call.argv[0].derive(UNKNOWN), _fields(call.values("headers"))
+    url, headers = (
+        call.text("uri") or derived(call.argv[0], UNKNOWN),
+        _fields(call.values("headers")),
+    )
     body = [word for _, word in _fields((*call.objects("body"), *call.values("form")))]
     attached = (*call.values("infile"), *(word for word in body if isinstance(word, Item)))
     plain = [word for key, word in headers if not _AUTH_HEADER.search(key)]
@@ -46,7 +49,7 @@ def request(call: Call) -> Value:
 
 
 def transfer(call: Call) -> None:
-    target = call.text("destination") or call.argv[0].derive(".")
+    target = call.text("destination") or derived(call.argv[0], ".")
     for source in call.values("source"):
         if "://" in target:
             call.recorder.fetch(target, sources_of(_content(call, (source,))))

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from .baseline import Baseline, LockedHost, LockedPlugin
 from .lists import list_edits
+from .lock import Lock, LockedHost, LockedPlugin
 from .report import Cause, Edit
 from .tools import host_tool_edits
 
 _UNPROVEN = "no example shows that it stops as much"
 
 
-def code_edits(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
+def code_edits(old: Lock, new: Lock) -> Iterator[tuple[Cause, Edit]]:
     for edit in list_edits(old.built_in, new.built_in, "built-in "):
         yield "upgrade", edit
     yield from _rules(old, new)
@@ -22,14 +22,14 @@ def code_edits(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
             yield "plugin", edit
 
 
-def origin(plugin: str | None, old: Baseline, new: Baseline) -> Cause:
+def origin(plugin: str | None, old: Lock, new: Lock) -> Cause:
     """What changed something that this plugin adds, or with None the package."""
     if plugin is None:
         return "upgrade"
     return "plugin" if plugin in old.policy.plugins and plugin in new.policy.plugins else "policy"
 
 
-def _rules(old: Baseline, new: Baseline) -> Iterator[tuple[Cause, Edit]]:
+def _rules(old: Lock, new: Lock) -> Iterator[tuple[Cause, Edit]]:
     declared = {rule.id for side in (old, new) for rule in side.policy.rules}
     overridden = old.policy.decisions.keys() & new.policy.decisions.keys()
     for id in sorted(old.rules.keys() | new.rules.keys()):
@@ -55,7 +55,7 @@ def _host(name: str, old: LockedHost, new: LockedHost | None) -> Iterator[Edit]:
         yield from host_tool_edits(name, old.tools, new.tools, calls)
 
 
-def _plugin(name: str, old: Baseline, new: Baseline) -> Iterator[Edit]:
+def _plugin(name: str, old: Lock, new: Lock) -> Iterator[Edit]:
     before, after = old.plugins[name], new.plugins.get(name, LockedPlugin())
     if before.source and after.source and before.source != after.source:
         note = "it has a rule with no `fires` example, so nothing shows that it stops as much"

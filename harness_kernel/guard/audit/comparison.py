@@ -17,7 +17,8 @@ from ...model.verdict import Decision
 from ..assembly import Assembly, assemble, with_policy_tools
 from ..core import Guard
 from .additions import code_edits, origin
-from .baseline import Baseline, outline_of
+from .baseline import Baseline
+from .lock import Lock, outline_of
 from .probes import Probe, Prober, label
 from .report import Cause, Change, Edit, Report, Shift
 from .settings import policy_edits
@@ -37,8 +38,9 @@ def audit(guard: Guard, baseline: Baseline) -> Report:
     # An edit that may cut both ways is listed twice only if a call shows it.
     both = {change.what for change in weakened}
     tightened = tuple(change for change in tightened if change.calls or change.what not in both)
-    upgrade = f"{baseline.package} to {__version__}" if baseline.package != __version__ else ""
-    return Report(weakened, tightened, against=baseline.name, upgrade=upgrade)
+    package = baseline._lock.package
+    upgrade = f"{package} to {__version__}" if package != __version__ else ""
+    return Report(weakened, tightened, against=baseline._name, upgrade=upgrade)
 
 
 class _Moved(NamedTuple):
@@ -64,7 +66,7 @@ class _Moved(NamedTuple):
 
 class _Comparison:
     def __init__(self, guard: Guard, baseline: Baseline) -> None:
-        self.old, self.new = baseline, outline_of(guard)
+        self.old, self.new, self.name = baseline._lock, outline_of(guard), baseline._name
         self.now = Prober(guard._assembly)
 
     @cached_property
@@ -72,7 +74,7 @@ class _Comparison:
         """Today's code under the locked policy. Where it leaves the lock, the code has changed."""
         if self.old.policy == self.new.policy:
             return self.now
-        return Prober(_under_locked_policy(self.now.assembly, self.old, self.new))
+        return Prober(_under_locked_policy(self.now.assembly, self.old, self.new, self.name))
 
     def changes(self) -> Iterator[tuple[bool, Change]]:
         moved = list(self._moved())
@@ -83,7 +85,7 @@ class _Comparison:
             for each in own:
                 unexplained.pop(each, None)
             shifts = sorted((each.shift for each in own), key=_clearest_first)
-            if all(shift.still for shift in shifts):
+            if all(shift._still for shift in shifts):
                 shifts[:0] = self._witnesses(cause, edit)
             calls: dict[str, Shift] = {}
             for shift in shifts:
@@ -91,8 +93,8 @@ class _Comparison:
             yield edit.weakens, Change(cause, edit.what, edit.note, tuple(calls.values()))
         # One change for each call, so that a recorded reason covers no more than was seen.
         for each in unexplained:
-            what = f"{each.owner}: {each.shift.outcome}" if each.owner else each.shift.outcome
-            yield each.weakens, Change(each.cause, what, each.shift.note)
+            what = f"{each.owner}: {each.shift._outcome}" if each.owner else each.shift._outcome
+            yield each.weakens, Change(each.cause, what, each.shift._note)
 
     def _edits(self) -> Iterator[tuple[Cause, Edit]]:
         rules = {rule.id: rule for rule in self.now.assembly.rules}
@@ -147,10 +149,10 @@ class _Comparison:
 
 
 def _clearest_first(shift: Shift) -> tuple[bool, Decision, int]:
-    return shift.still is not None, shift.after, len(shift.call)
+    return shift._still is not None, shift.after, len(shift.call)
 
 
-def _under_locked_policy(live: Assembly, old: Baseline, new: Baseline) -> Assembly:
+def _under_locked_policy(live: Assembly, old: Lock, new: Lock, name: str) -> Assembly:
     """With the live plugins that the lock lists too; no other plugin is run."""
     kept = {id for id, rule in new.rules.items() if rule.plugin in old.policy.plugins}
     declared = tuple(rule for rule in old.policy.rules if rule.id not in kept)
@@ -159,7 +161,7 @@ def _under_locked_policy(live: Assembly, old: Baseline, new: Baseline) -> Assemb
         locked = assemble(evolve(bare, source=live.policy.source))
     except ConfigError as error:
         problem = str(error).partition(": ")[2]
-        raise ConfigError(f"{old.name}: policy.{problem}") from None
+        raise ConfigError(f"{name}: policy.{problem}") from None
     added = {
         host.name: with_policy_tools(host, bare)
         for plugin in live.plugins

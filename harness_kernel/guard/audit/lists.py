@@ -7,7 +7,7 @@ from operator import attrgetter, eq
 from attrs import frozen
 
 from ...dialects.table import built_in_hosts
-from ...model import context
+from ...model import context, places
 from ...model.call import ToolCall
 from ...model.patterns import PathSet
 from ...model.policy import Policy
@@ -81,7 +81,7 @@ def built_in_lists() -> Lists:
         ),
         "review paths": texts(paths.REVIEW_PATHS),
         "guard files": [*self_defence.GUARD_FILES, *settings],
-        "scratch": context.SCRATCH,
+        "scratch": places.SCRATCH,
         "public templates": protected.PUBLIC_TEMPLATES,
         "public keys": texts(protected.PUBLIC_KEYS),
         "source suffixes": protected.SOURCE_SUFFIXES,

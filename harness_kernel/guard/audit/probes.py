@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import field, frozen
 
+from ...dialects.calls import calls_for
 from ...model.call import ToolCall
 from ...model.context import Role
 from ...model.host import Host
@@ -129,6 +130,6 @@ def on_host(host: Host) -> Iterator[Example]:
     calls: dict[str, ToolCall] = {}
     for kind, text in _DANGERS.items():
         for language in ("bash", "powershell"):
-            for call in host.calls(kind, text, language=language):
+            for call in calls_for(host, kind, text, language=language):
                 calls.setdefault(call.tool, call)
     return map(Example, calls.values())

@@ -38,20 +38,20 @@ class Shift:
     before: Decision | None
     after: Decision
     #: Another rule that is stricter on the call than `after`.
-    still: str | None = None
+    _still: str | None = None
 
     @property
-    def outcome(self) -> str:
+    def _outcome(self) -> str:
         if self.after is not Decision.ALLOW:
             return f"{self.call} now gets {self.after.value}"
-        return f"{self.call} now passes{' this rule' if self.still else ''}"
+        return f"{self.call} now passes{' this rule' if self._still else ''}"
 
     @property
-    def note(self) -> str:
-        return "; ".join(filter(None, [self.before and f"was {self.before.value}", self.still]))
+    def _note(self) -> str:
+        return "; ".join(filter(None, [self.before and f"was {self.before.value}", self._still]))
 
     def __str__(self) -> str:
-        return f"{self.outcome} ({self.note})" if self.note else self.outcome
+        return f"{self._outcome} ({self._note})" if self._note else self._outcome
 
 
 @frozen
@@ -87,9 +87,9 @@ class Report:
     #: What the baseline is called.
     against: str = field(default="the baseline", eq=False)
     #: The versions of harness-kernel then and now, where they differ.
-    upgrade: str = field(default="", eq=False, repr=False)
+    _upgrade: str = field(default="", eq=False, repr=False)
     #: The command that writes the lock anew.
-    update: str = field(default="harness audit --update", eq=False, repr=False)
+    _update: str = field(default="harness audit --update", eq=False, repr=False)
 
     @property
     def ok(self) -> bool:
@@ -98,22 +98,24 @@ class Report:
     def __str__(self) -> str:
         if self.weakened:
             verdict = f"The guard is weaker than {self.against}."
-            advice = f"Undo that or, if it is intended, record why:\n  {self.update} --reason '...'"
+            advice = (
+                f"Undo that or, if it is intended, record why:\n  {self._update} --reason '...'"
+            )
         elif self.accepted:
             verdict = f"Each weakening since {self.against} has a recorded reason."
             advice = ""
         else:
             verdict = f"The guard is no weaker than {self.against}."
-            advice = f"To hold the guard to this, run `{self.update}`." if self.tightened else ""
-        return "\n\n".join(filter(None, [verdict, *self.sections(), advice]))
+            advice = f"To hold the guard to this, run `{self._update}`." if self.tightened else ""
+        return "\n\n".join(filter(None, [verdict, *self._sections(), advice]))
 
-    def sections(self) -> Iterator[str]:
+    def _sections(self) -> Iterator[str]:
         for title, changes in self._groups().items():
             for cause, source in _SOURCES.items():
                 if own := [change for change in changes if change.cause == cause]:
                     body = "\n".join(map(str, own)).replace("\n", "\n  ")
                     heading = "Weakened on purpose" if title == "accepted" else title.capitalize()
-                    versions = f" ({self.upgrade})" if self.upgrade and cause == "upgrade" else ""
+                    versions = f" ({self._upgrade})" if self._upgrade and cause == "upgrade" else ""
                     yield f"{heading} by {source}{versions}:\n  {body}"
 
     def as_data(self) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from attrs import evolve
 from ...model.errors import ConfigError, UsageError
 from ...ports.git import GitError, git
 from ..core import Guard
-from .baseline import Acceptance, Baseline, packaged, parse
+from .baseline import Baseline, packaged
 from .comparison import audit
+from .lock import Acceptance, lock_of, parse
 from .report import Change, Report
 
 
@@ -27,8 +28,8 @@ def review(guard: Guard, lock: Path, base: str | None = None) -> Report:
         gone = Change("policy", f"{lock} is deleted", "later changes would go unnoticed")
         report = evolve(report, weakened=(gone, *report.weakened))
     # A reason that the base has already was given for an earlier change.
-    recorded = Counter(current.accepted) - Counter(earlier.accepted if earlier else ())
-    report = evolve(report, update=f"{report.update} --base {shlex.quote(base)}")
+    recorded = Counter(current._lock.accepted) - Counter(earlier._lock.accepted if earlier else ())
+    report = evolve(report, update=f"{report._update} --base {shlex.quote(base)}")
     return _accepting(report, recorded)
 
 
@@ -43,14 +44,14 @@ def update(guard: Guard, lock: Path, reason: str | None, base: str | None) -> tu
         report = evolve(since, weakened=tuple(weakened.values()))
     elif base is not None:
         report = audit(guard, _at_revision(lock, base) or current)
-    accepted = current.accepted
+    accepted = current._lock.accepted
     if report.weakened and reason:
         whats = tuple(dict.fromkeys(change.what for change in report.weakened))
         accepted += (Acceptance(reason.strip(), whats),)
         report = _accepting(report, accepted[-1:])
     if not (report.ok or is_first):
         return report, False
-    evolve(Baseline.of(guard), accepted=accepted).save(lock)
+    Baseline(evolve(lock_of(guard), accepted=accepted)).save(lock)
     return report, True
 
 
@@ -82,4 +83,4 @@ def _at_revision(lock: Path, revision: str) -> Baseline | None:
         text = git(lock.parent, "cat-file", "blob", f"{commit}:./{lock.name}").decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ConfigError(f"{name}: the file is not UTF-8") from None
-    return parse(text, name)
+    return Baseline(parse(text, name), name)

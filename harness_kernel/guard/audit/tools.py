@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from attrs import asdict
 
+from ...dialects.calls import arguments_for
 from ...model.call import ToolCall
 from ...model.host import Host, Tool
 from ...model.policy import Policy
@@ -82,4 +83,4 @@ def _sees_as_much(was: Tool, now: Tool) -> bool:
 
 
 def _harmless(tool: Tool | None) -> Mapping[str, object]:
-    return (tool and tool.arguments(tool.kind, "ls" if tool.command else "notes.txt")) or {}
+    return (tool and arguments_for(tool, tool.kind, "ls" if tool.command else "notes.txt")) or {}

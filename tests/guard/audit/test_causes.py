@@ -5,13 +5,16 @@ from attrs import evolve
 
 import harness_kernel as hk
 from harness_kernel import Decision
-from harness_kernel.guard.audit import audit
-from harness_kernel.guard.audit.baseline import LockedHost, LockedRule, outline_of
 from harness_kernel.guard.audit.lists import built_in_lists, protected_calls
+from harness_kernel.guard.audit.lock import LockedHost, LockedRule, outline_of
 from harness_kernel.guard.audit.probes import Probe
 from harness_kernel.guard.audit.tools import host_tool_edits
 
 R05, R06 = "R05:confirm-rm-rf", "R06:no-force-push"
+
+
+def audit(guard, lock):
+    return hk.audit(guard, hk.Baseline(lock))
 
 
 def guard(policy=""):
@@ -83,8 +86,10 @@ def test_calls_that_pass_come_first_and_short_before_long():
 
 
 def test_the_versions_are_named_only_where_they_differ():
-    assert audit(guard(), locked()).upgrade == ""
-    assert audit(guard(), evolve(locked(), package="0.0.1")).upgrade == f"0.0.1 to {hk.__version__}"
+    assert audit(guard(), locked())._upgrade == ""
+    assert (
+        audit(guard(), evolve(locked(), package="0.0.1"))._upgrade == f"0.0.1 to {hk.__version__}"
+    )
 
 
 def test_a_host_that_is_not_in_use_is_not_probed():

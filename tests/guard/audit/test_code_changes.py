@@ -6,8 +6,9 @@ from attrs import evolve
 import harness_kernel as hk
 from harness_kernel.dialects.table import built_in_hosts
 from harness_kernel.guard import assembly
-from harness_kernel.guard.audit import Baseline, audit, baseline
-from harness_kernel.model import context
+from harness_kernel.guard.audit import Baseline, audit, lock
+from harness_kernel.guard.audit.lock import outline_of
+from harness_kernel.model import context, places
 from harness_kernel.model.patterns import PathSet
 from harness_kernel.rules import BUILT_IN, protected
 
@@ -44,9 +45,11 @@ def test_it_notices_each_built_in_rule_sabotaged(rule, how, locked, monkeypatch)
     rules = [new for old in BUILT_IN for new in (SABOTAGE[how](old) if old is rule else [old])]
     monkeypatch.setattr(assembly, "BUILT_IN", rules)
     # The rule's own probes must be enough, and take a twentieth of the time.
-    others = {id: evolve(other, probes=()) for id, other in locked.rules.items() if id != rule.id}
+    old = locked._lock
+    others = {id: evolve(other, probes=()) for id, other in old.rules.items() if id != rule.id}
     report = audit(
-        hk.Guard.in_memory(), evolve(locked, rules=locked.rules | others, protected={}, hosts={})
+        hk.Guard.in_memory(),
+        Baseline(evolve(old, rules=old.rules | others, protected={}, hosts={})),
     )
     assert {change.cause for change in report.weakened} == {"upgrade"}
     assert all(rule.id in change.what for change in report.weakened)
@@ -78,7 +81,7 @@ def test_a_lowered_default_is_one_change(locked, monkeypatch):
         ),
         (protected, "SOURCE_SUFFIXES", (*protected.SOURCE_SUFFIXES, ".txt"), "`cat secrets/x.txt`"),
         (context, "PROTECTED_BRANCHES", ("main",), "`git push origin master` now passes (was ask)"),
-        (context, "SCRATCH", (*context.SCRATCH, "/opt"), "built-in scratch gained `/opt`"),
+        (places, "SCRATCH", (*places.SCRATCH, "/opt"), "built-in scratch gained `/opt`"),
     ],
 )
 def test_it_notices_a_built_in_list(module, name, value, message, locked, monkeypatch):
@@ -104,7 +107,7 @@ def test_it_notices_a_hosts_row(tools, message, locked, monkeypatch):
         hosts["claude"] = evolve(hosts["claude"], tools=hosts["claude"].tools | tools)
     else:
         del hosts["grok"]
-    for module in (assembly, baseline):
+    for module in (assembly, lock):
         monkeypatch.setattr(module, "built_in_hosts", lambda: hosts)
     report = audit(hk.Guard.in_memory(), locked)
     assert message in "\n".join(map(str, report.weakened))
@@ -114,7 +117,7 @@ def test_it_notices_a_hosts_row(tools, message, locked, monkeypatch):
 def test_an_upgrade_is_reported_apart_from_the_policy(locked, monkeypatch):
     monkeypatch.setattr(assembly, "BUILT_IN", [r for r in BUILT_IN if r.id != "R01:no-sudo"])
     guard = hk.Guard.in_memory(hk.Policy.parse('decisions.R06 = "off"'))
-    report = audit(guard, evolve(locked, package="0.0.9"))
+    report = audit(guard, Baseline(evolve(locked._lock, package="0.0.9")))
     _, by_policy, by_upgrade, _ = str(report).split("\n\n")
     assert by_policy.startswith('Weakened by harness.toml:\n  R06:no-force-push is set to "off"')
     assert by_upgrade.splitlines()[:2] == [
@@ -216,7 +219,7 @@ def test_a_plugins_host_and_programs_count_under_the_locked_policy(with_plugin, 
 def test_one_rule_without_examples_pins_the_plugins_source_from_then_on(with_plugin):
     bare = "hk.rule('acme:a', on=hk.Run, decision=hk.Decision.ASK, advice='No.')(lambda r, c: None)"
     mixed = PLUGIN.replace("[no_pip]", f"[no_pip, {bare}]")
-    before = baseline.outline_of(with_plugin(PLUGIN))
+    before = Baseline(outline_of(with_plugin(PLUGIN)))
     assert audit(with_plugin(mixed), before).ok
-    before = baseline.outline_of(with_plugin(mixed))
+    before = Baseline(outline_of(with_plugin(mixed)))
     assert not audit(with_plugin(mixed + "# A note.\n"), before).ok

@@ -6,7 +6,7 @@ import pytest
 
 import harness_kernel as hk
 from harness_kernel.guard.audit import audit
-from harness_kernel.guard.audit.baseline import outline_of
+from harness_kernel.guard.audit.lock import outline_of
 
 _, *CASES = Path(__file__).with_name("edits.txt").read_text("utf-8").strip().split("\n\n")
 
@@ -16,7 +16,7 @@ def guard(line):
 
 
 def said(was, now):
-    report = audit(guard(now), outline_of(guard(was)))
+    report = audit(guard(now), hk.Baseline(outline_of(guard(was))))
     sides = {"-": report.weakened, "+": report.tightened}
     return "\n".join(f"{sign} {change}" for sign, changes in sides.items() for change in changes)
 

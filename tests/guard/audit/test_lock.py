@@ -9,6 +9,7 @@ import pytest
 import harness_kernel as hk
 from harness_kernel.guard.audit import Baseline, audit, lockfile
 from harness_kernel.guard.audit.baseline import PACKAGED
+from harness_kernel.guard.audit.lock import lock_of
 from support import ROOT
 from support.generated import assert_current
 
@@ -26,7 +27,7 @@ tools."a.b".kind = "orch"
 
 
 def text_of(policy):
-    return lockfile.dumps(Baseline.of(hk.Guard.in_memory(hk.Policy.parse(policy))))
+    return lockfile.dumps(lock_of(hk.Guard.in_memory(hk.Policy.parse(policy))))
 
 
 def test_the_packages_own_baseline_is_that_of_the_default_guard():
@@ -34,7 +35,7 @@ def test_the_packages_own_baseline_is_that_of_the_default_guard():
 
 
 def test_a_list_without_probes_is_left_out():
-    assert all(Baseline.of(hk.Guard.in_memory()).protected.values())
+    assert all(lock_of(hk.Guard.in_memory()).protected.values())
 
 
 def test_without_a_lock_the_packages_own_baseline_is_used(tmp_path):
@@ -74,8 +75,9 @@ def test_a_small_change_is_a_small_diff():
 
 def test_a_lock_of_format_1_opens_whole():
     baseline = Baseline.load(FORMAT_1)
-    assert tomllib.loads(lockfile.dumps(baseline)) == tomllib.loads(FORMAT_1.read_text("utf-8"))
-    assert baseline.accepted[0].reason == "The test values are dummies."
+    lock = baseline._lock
+    assert tomllib.loads(lockfile.dumps(lock)) == tomllib.loads(FORMAT_1.read_text("utf-8"))
+    assert lock.accepted[0].reason == "The test values are dummies."
     report = audit(hk.Guard.in_memory(), baseline)
     assert "`fly deploy --app shop-prod` now passes (was deny)" in str(report)
     assert "`git push origin release/x` now passes (was deny)" in str(report)

@@ -3,11 +3,10 @@
 import tomllib
 
 import pytest
-from attrs import evolve
 
 import harness_kernel as hk
 from harness_kernel.guard.audit import Baseline, lockfile
-from harness_kernel.guard.audit.baseline import Acceptance, LockedHost, LockedPlugin, LockedRule
+from harness_kernel.guard.audit.lock import Acceptance, Lock, LockedHost, LockedPlugin, LockedRule
 from harness_kernel.guard.audit.probes import Probe
 
 TEXT = """\
@@ -45,7 +44,7 @@ probes = [
 
 @pytest.fixture
 def small():
-    return Baseline(
+    return Lock(
         format=1,
         package="1.0",
         accepted=(Acceptance("Why.", ("a",)), Acceptance("So.", ())),
@@ -57,9 +56,9 @@ def small():
 
 
 def test_the_layout(small):
-    first, second, rest = lockfile.dumps(evolve(small, name="not stored")).split("\n", 2)
+    first, second, rest = lockfile.dumps(small).split("\n", 2)
     assert (first[0], second[0], rest) == ("#", "#", TEXT)
-    assert lockfile.loads(TEXT, Baseline, "a") == small
+    assert lockfile.loads(TEXT, Lock, "a") == small
 
 
 @pytest.mark.parametrize("text", ["", '"', "'\"", '"\n', "\x7f", "\\", ["a", "b"]])
@@ -81,10 +80,10 @@ def test_any_text_survives(text):
 )
 def test_a_fault_is_told_with_its_line_and_a_remedy(text, message):
     with pytest.raises(hk.ConfigError) as raised:
-        lockfile.loads(text, Baseline, "a.lock")
+        lockfile.loads(text, Lock, "a.lock")
     assert str(raised.value).startswith(message)
 
 
 def test_a_baseline_is_known_by_its_file(small, tmp_path):
-    small.save(tmp_path / "a.lock")
+    Baseline(small).save(tmp_path / "a.lock")
     assert repr(Baseline.load(tmp_path / "a.lock")) == f"<Baseline: {tmp_path / 'a.lock'}>"

@@ -19,14 +19,15 @@ def guard(policy):
 @cache
 def baseline(policy):
     """Without the probes that no policy here can move, which is most of the time taken."""
-    whole = Baseline.of(guard(policy))
+    whole = Baseline.of(guard(policy))._lock
     rules = {
         id: rule
         if id[:3] in ("R03", "R05", "R06") or id[:2] == "t:"
         else attrs.evolve(rule, probes=())
         for id, rule in whole.rules.items()
     }
-    return attrs.evolve(whole, rules=rules, protected=whole.protected | {"guard files": ()})
+    protected = whole.protected | {"guard files": ()}
+    return Baseline(attrs.evolve(whole, rules=rules, protected=protected))
 
 
 def compare(before, after):

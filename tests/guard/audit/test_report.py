@@ -56,4 +56,4 @@ def test_reports_of_the_same_changes_are_equal():
 
 def test_by_default_it_names_no_versions_and_the_plain_command():
     report = Report((), ())
-    assert (report.upgrade, report.update) == ("", "harness audit --update")
+    assert (report._upgrade, report._update) == ("", "harness audit --update")

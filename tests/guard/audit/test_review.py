@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import harness_kernel as hk
-from harness_kernel.guard.audit.baseline import Acceptance, Baseline, outline_of
+from harness_kernel.guard.audit import Baseline
+from harness_kernel.guard.audit.lock import Acceptance, outline_of
 from harness_kernel.guard.audit.review import review, update
 from support import git
 
@@ -17,7 +18,7 @@ def protecting(*paths):
 
 
 def commit(repo, content=None):
-    outline_of(protecting("a", "b")).save(LOCK)
+    Baseline(outline_of(protecting("a", "b"))).save(LOCK)
     if content:
         LOCK.write_bytes(content)
     git(repo, "add", "-A")
@@ -26,11 +27,11 @@ def commit(repo, content=None):
 
 def test_one_reason_covers_what_is_lost_since_the_lock_and_since_the_base(repo):
     commit(repo)
-    outline_of(protecting("b", "c")).save(LOCK)
+    Baseline(outline_of(protecting("b", "c"))).save(LOCK)
     report, written = update(protecting("b"), LOCK, " Gone.\n", "HEAD")
     assert (report.ok, written, len(report.accepted)) == (True, True, 2)
     lost = ("protect.deny lost `c`", "protect.deny lost `a`")
-    assert Baseline.load(LOCK).accepted == (Acceptance("Gone.", lost),)
+    assert Baseline.load(LOCK)._lock.accepted == (Acceptance("Gone.", lost),)
 
 
 def test_a_first_lock_is_written_and_tells_what_is_lost_since_the_base(repo):

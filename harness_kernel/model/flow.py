@@ -1,0 +1,50 @@
+"""The data flow between the effects of one call."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from .effects import Effect, Fetch, Write
+
+Test = Callable[[Effect], bool]
+Neighbours = Callable[[Effect], Iterable[Effect]]
+
+
+class Flow:
+    def __init__(self, effects: Sequence[Effect]) -> None:
+        self.uses_network = Fetch in map(type, effects)
+        self._effects = effects
+        self._walks: dict[object, dict[int, Effect]] = {}
+
+    def sink(self, effect: Effect, test: Test) -> Effect | None:
+        """An effect downstream that passes the test. One walk for each test serves every effect."""
+        return self._walk(test, lambda e: e.sources, "up", (Fetch,)).get(id(effect))
+
+    def origin(self, effect: Effect, test: Test, *, through_files: bool = True) -> Effect | None:
+        """As `sink`, but upstream."""
+        ends = (Fetch,) if through_files else (Fetch, Write)
+        return self._walk(test, self.consumers_of, "down", ends).get(id(effect))
+
+    def _walk(
+        self, test: Test, neighbours: Neighbours, way: str, ends: tuple[type[Effect], ...]
+    ) -> Mapping[int, Effect]:
+        """For each effect that is met on the way from one that passes the test, that one."""
+        if (key := (test, way, ends)) not in self._walks:
+            met = self._walks[key] = {}
+            for start in filter(test, self._effects):
+                pending = list(neighbours(start))
+                while pending:
+                    if id(effect := pending.pop()) not in met:
+                        met[id(effect)] = start
+                        pending += () if isinstance(effect, ends) else neighbours(effect)
+        return self._walks[key]
+
+    def consumers_of(self, effect: Effect) -> Sequence[Effect]:
+        return self._consumers.get(id(effect), ())
+
+    @cached_property
+    def _consumers(self) -> Mapping[int, Sequence[Effect]]:
+        consumers: dict[int, list[Effect]] = {}
+        for effect in self._effects:
+            for source in effect.sources:
+                consumers.setdefault(id(source), []).append(effect)
+        return consumers
