@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
 from ..model.context import Context
-from ..model.effects import Effect, PathEffect
-from ..model.patterns import PathSet
-from ..model.policy import Exemption
+from ..model.effects import Effect
 from ..model.rule import Objection, Rule
 from ..model.verdict import Code, Decision, Finding, Verdict
-from ..model.words import UNKNOWN, readable
+from ..model.words import readable
 from .assembly import Assembly
+from .excusing import covers
 
 TELL_THE_HUMAN = "This is a fault in the guard or in a plugin. Tell the human."
 _NOBODY_TO_ASK = "Nobody can confirm it in an unattended run."
@@ -43,7 +41,7 @@ def judge(rules: LiveRules, assembly: Assembly, context: Context) -> Verdict:
         exceptions = (
             assembly.exceptions.get(finding.rule, ()) if finding.code != Code.INTERNAL else ()
         )
-        if exception := next((e for e in exceptions if _covers(e, finding.effect, context)), None):
+        if exception := next((e for e in exceptions if covers(e, finding.effect, context)), None):
             excused.append(evolve(finding, exception=exception))
         else:
             findings.append(finding)
@@ -112,17 +110,3 @@ def _finding(rule: Rule, effect: Effect, result: object, override: Decision | No
     reason = readable(objection.reason)
     reason = reason if len(reason) <= 500 else f"{reason[:300]} ... {reason[-150:]}"
     return Finding(rule.id, decision, rule.code, reason, objection.advice or rule.advice, effect)
-
-
-def _covers(exception: Exemption, effect: Effect, context: Context) -> bool:
-    if exception.command:
-        prefix = tuple(shlex.split(exception.command))
-        if effect.command[: len(prefix)] != prefix:
-            return False
-    if exception.path is None:
-        return True
-    # By the real path alone: a link with an excepted name, or an unknown folder, may be anywhere.
-    if not isinstance(effect, PathEffect) or UNKNOWN in effect.path:
-        return False
-    paths = PathSet([exception.path], from_policy=True)
-    return context._places.match(paths, effect.path, effect.is_folder) is not None
