@@ -12,7 +12,7 @@ from ..model.errors import OversizeError
 from ..model.windows import environment
 from ..model.words import UNKNOWN, Span, Stream, Word
 from ..shell import bash, syntax
-from . import commands
+from . import commands, globs
 from .bindings import NO_BINDINGS
 from .expansion import Expander
 from .frame import Frame, Sink
@@ -141,15 +141,10 @@ class Walker:
     def run(self, node: syntax.Command, states: Sequence[State], frame: Frame) -> list[State]:
         """Walk a command from each state, and return the states in which it can end."""
         step, budget = _STEPS[type(node)], self._budget
-        waiting, start, most = len(self._consumers), budget.words, 0
-        ends = []
-        for state in states:
-            # Only one of the states is real, so their words do not add up.
-            budget.words = start
+        waiting, ends = len(self._consumers), []
+        for state in budget.alternatives(states) if len(states) > 1 else states:
             budget.spend_steps(1)
             ends += step(self, node, state, frame)
-            most = max(most, budget.words)
-        budget.words = most
         while len(self._consumers) > waiting:
             path, script, state, outer = self._consumers.pop()
             with budget:
@@ -260,7 +255,9 @@ class Walker:
         words = [word for token in node.words for word in expander.words(token, for_loop=True)]
         states = [expander.state]
         ends = list(states) if not words or UNKNOWN in words else []
-        for word in words or [UNKNOWN_WORD]:
+        # An agent cannot know how many files a glob finds, so its loop counts as one turn.
+        over_files = any(map(_is_glob, node.words))
+        for word in (self._budget.alternatives if over_files else iter)(words or [UNKNOWN_WORD]):
             entering = join(state.assign({node.name: (word,)}) for state in states)
             states = self._turn(node.body, entering, frame, ends)
         return ends + states
@@ -280,6 +277,11 @@ class Walker:
 def _either_output(frame: Frame) -> None:
     """Every branch has printed its text, but which of them would is not known."""
     frame.stdout.write(UNKNOWN + "\n")
+
+
+def _is_glob(token: syntax.Token) -> bool:
+    texts = (part for part in token.parts if isinstance(part, syntax.Text))
+    return any(globs.is_pattern(part.text) for part in texts if not part.quoted)
 
 
 def _name_of(command: syntax.Command) -> str | None:

@@ -157,7 +157,7 @@ class Guard:
         except MalformedError as error:
             verdict = _denial(Code.MALFORMED, str(error), "Correct the call and send it again.")
         except OversizeError as error:
-            advice = "Split it into smaller commands, or put the text in a file with a file tool."
+            advice = "Send less in one call. Write long text with a file tool; list files with `find`."
             verdict = _denial(Code.OVERSIZE, str(error), advice)
         except Exception as error:
             problem = f"the guard failed ({type(error).__name__}: {error})"

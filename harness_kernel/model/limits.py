@@ -1,10 +1,13 @@
 """How much reading one call may cost."""
 
-from typing import NoReturn
+from collections.abc import Iterable, Iterator
+from typing import NoReturn, TypeVar
 
 from attrs import define
 
 from .errors import OversizeError
+
+T = TypeVar("T")
 
 MAX_COMMAND_BYTES = 1024 * 1024
 MAX_NESTING = 64
@@ -29,6 +32,15 @@ class Budget:
 
     def __exit__(self, *exception: object) -> None:
         self.depth -= 1
+
+    def alternatives(self, items: Iterable[T]) -> Iterator[T]:
+        """Each item in turn. Only the words of the dearest count, though all their steps do."""
+        start = most = self.words
+        for item in items:
+            self.words = start
+            yield item
+            most = max(most, self.words)
+        self.words = most
 
     def spend_words(self, count: int, characters: int = 0) -> None:
         self.words += count

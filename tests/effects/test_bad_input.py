@@ -71,3 +71,18 @@ def test_past_a_limit_is_oversize(name):
 @pytest.mark.parametrize("name", WITHIN)
 def test_within_the_limits_is_judged(name):
     assert outcome(hk.Guard.in_memory().check_command(WITHIN[name])) == "allow"
+
+
+@pytest.mark.parametrize(
+    ("tool", "command"),
+    [
+        ("Bash", 'for f in data/*; do n=$(basename "$f" .json); echo "$n" a b c d; rm "$f"; done'),
+        ("PowerShell", "foreach ($f in gci data/*) { echo $f a b c d e f g h; rm $f }"),
+        ("PowerShell", "gci data -Filter *.* | % { echo $_ a b c d e f g h; rm $_ }"),
+    ],
+)
+def test_a_loop_over_a_thousand_files_is_judged_for_each(tool, command):
+    files = [f"data/{n}.json" for n in range(1000)]
+    assert hk.Guard.in_memory(files=files).check(tool, {"command": command}).code is None
+    verdict = hk.Guard.in_memory(files=[*files, "data/z.pem"]).check(tool, {"command": command})
+    assert (verdict.decision, "data/z.pem" in verdict.reason) == (hk.Decision.DENY, True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from ..ledger import Recorder
 from ..state import MAX_STATES, UNKNOWN_WORD, State, Value, join, widen
 from . import commands, expressions, files, variables
 from .binding import Argument
-from .values import Code, as_stream, unknown
+from .values import Code, Item, as_stream, unknown
 
 if TYPE_CHECKING:
     from ..walker import Walker
@@ -75,6 +75,11 @@ class Shell:
 
     def settle(self, states: Sequence[State]) -> None:
         self.state = states[0] if len(states) == 1 else widen(states)
+
+    def turns(self, items: Value) -> Iterable[Word]:
+        """What a loop goes over. As in bash, one over the files of a listing counts as one turn."""
+        over_files = items and isinstance(items[0], Item)
+        return self.budget.alternatives(items) if over_files else items or unknown()
 
     def finish(self) -> None:
         """Judge the functions and blocks that nothing has called."""
@@ -144,15 +149,11 @@ class Shell:
 
     def run(self, node: syntax.Node, states: Sequence[State]) -> list[State]:
         """Walk a statement from each state, and return the states in which it can end."""
-        budget, ends = self.budget, []
-        start, most = budget.words, 0
-        for state in states:
-            # Only one of the states is real, so their words do not add up.
-            budget.words, self.state = start, state
-            budget.spend_steps(1)
+        ends = []
+        for state in self.budget.alternatives(states):
+            self.state = state
+            self.budget.spend_steps(1)
             ends += _STEPS.get(type(node), Shell._expression)(self, node) or [self.state]
-            most = max(most, budget.words)
-        budget.words = most
         return join(ends)
 
     def _expression(self, node: syntax.Node) -> None:
@@ -234,7 +235,7 @@ class Shell:
         first, states = self.state, [self.state]
         with self.budget:
             if node.variable:
-                for item in items or unknown():
+                for item in self.turns(items):
                     entering = [state.assign({f"${node.variable}": (item,)}) for state in states]
                     states = self._until_left(node.body, entering)
                 return states

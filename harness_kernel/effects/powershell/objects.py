@@ -48,7 +48,7 @@ def for_each(call: Call) -> Value:
     with shell.capturing() as output:
         for code in call.values("begin"):
             shell.call(code, scoped=False)
-        for item in call.objects() or unknown():
+        for item in shell.turns(call.objects()):
             for code in given:
                 shell.call(code, (), {"$_": (item,)}, scoped=False)
         for code in call.values("end"):
