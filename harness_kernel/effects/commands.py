@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..model.effects import sources_of
@@ -20,15 +21,7 @@ if TYPE_CHECKING:
 
 def run_simple(walker: Walker, node: syntax.Simple, state: State, frame: Frame) -> list[State]:
     expander = Expander(walker, state, frame)
-    words: list[Word] = []
-    for token in node.words:
-        if not isinstance(token, syntax.Token):
-            words.append(builtins.Declaration.of(token, expander.value(token)))
-        elif token.literal is None:
-            words += expander.words(token)
-        else:
-            words.append(expander.text(token))
-    argv = tuple(words)
+    argv = expander.literals(node.words) or tuple(_expanded(node, expander))
 
     redirection = None
     if node.redirects:
@@ -50,6 +43,14 @@ def run_simple(walker: Walker, node: syntax.Simple, state: State, frame: Frame) 
     if redirection:
         redirection.close()
     return ends
+
+
+def _expanded(node: syntax.Simple, expander: Expander) -> Iterator[Word]:
+    for token in node.words:
+        if isinstance(token, syntax.Token):
+            yield from expander.words(token)
+        else:
+            yield builtins.Declaration.of(token, expander.value(token))
 
 
 def _without_prefix(state: State, before: State, names: set[str]) -> State:

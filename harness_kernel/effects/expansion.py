@@ -49,6 +49,16 @@ class Expander:
         self._frame = frame
         self._budget = walker.ledger.budget
 
+    def literals(self, tokens: Sequence[Token | Assignment]) -> tuple[Word, ...] | None:
+        """All of a command's words at once if, as in most commands, there is nothing to expand."""
+        words = []
+        for token in tokens:
+            if type(token) is not Token or token.literal is None or self._frame.code_sources:
+                return None
+            words.append(Word(token.literal, token.span))
+        self._budget.spend_words(len(words), sum(map(len, words)))
+        return tuple(words)
+
     def words(self, token: Token, *, for_loop: bool = False) -> list[Word]:
         """The arguments that a token becomes."""
         if token.literal is not None:

@@ -47,19 +47,29 @@ class State:
         value = self.variables.get(name)
         return value[0] if value else None
 
-    def assign(self, values: Mapping[str, Value | None], *, export: bool = False) -> State:
+    def assign(
+        self, values: Mapping[str, Value | None], *, export: bool = False, cwd: str = ""
+    ) -> State:
         """Set variables. None makes one unknown."""
-        exports = {
-            name: (UNKNOWN_WORD,) if value is None else value
-            for name, value in values.items()
-            if export or name in self.exported
-        }
+        exports: dict[str, Value] = {}
         checksum = self.checksum
         for name, value in values.items():
             if value is not (old := self.variables.get(name)):
                 checksum ^= hash((name, _identity(old))) ^ hash((name, _identity(value)))
-        variables, exported = self.variables.changed(values), self.exported.changed(exports)
-        return evolve(self, variables=variables, exported=exported, checksum=checksum)
+            if export or name in self.exported:
+                exports[name] = (UNKNOWN_WORD,) if value is None else value
+        # Not by `evolve`, which would double the cost of every `cd`.
+        return State(
+            cwd or self.cwd,
+            self.variables.changed(values),
+            self.exported.changed(exports),
+            self.functions,
+            self.traps,
+            self.branches,
+            self.hidden,
+            self.left,
+            checksum,
+        )
 
     def unexport(self, names: Iterable[str]) -> State:
         return evolve(self, exported=self.exported.changed(dict.fromkeys(names)))
@@ -70,7 +80,7 @@ class State:
     def move_to(self, cwd: str, spelling: str | None = None) -> State:
         """Change folder. `$PWD` keeps the spelling, symlinks included, as in bash."""
         moved = {"OLDPWD": self.variables.get("PWD"), "PWD": (Word(spelling or cwd),)}
-        return evolve(self.assign(moved), cwd=cwd)
+        return self.assign(moved, cwd=cwd)
 
     def environment(self) -> Mapping[str, Word]:
         return {} if self.exported is NO_BINDINGS else _Environment(self.exported)
@@ -81,9 +91,12 @@ class State:
 
     def after(self, children: Iterable[State]) -> list[State]:
         """This shell once another process has ended: only what it did to git remains."""
+        branches = self.branches
         return join(
-            self if child.branches is self.branches else evolve(self, branches=child.branches)
-            for child in children
+            [
+                self if c.branches is branches else evolve(self, branches=c.branches)
+                for c in children
+            ]
         )
 
     def knows_same_as(self, other: State) -> bool:
@@ -119,7 +132,7 @@ class _Environment(Mapping[str, Word]):
 def join(states: Iterable[State]) -> list[State]:
     """The distinct states in which code goes on where several ways through it meet."""
     candidates = list(states)
-    if len(candidates) == 1:
+    if len(candidates) < 2:
         return candidates
     kept: list[State] = []
     for state in [state for state in candidates if not state.left] or candidates:

@@ -24,6 +24,7 @@ from .state import ARGUMENTS, UNKNOWN_WORD, State, join, widen
 # These are taken to succeed, unless the code itself provides for their failure with `||`.
 _CHANGE_FOLDER = ("cd", "pushd", "popd")
 _RELIABLE = (*_CHANGE_FOLDER, "mkdir", "export", None)
+_OUTERMOST = Frame()
 
 
 def first_state(recorder: Recorder) -> State:
@@ -43,7 +44,7 @@ def run_bash(command: str, recorder: Recorder, programs: ProgramTable) -> None:
     """Record the effects of a command that a new shell is given."""
     state, walker = first_state(recorder), Walker(recorder.ledger, programs, command)
     try:
-        walker.process(walker.parse(command, (0, len(command))), state, Frame())
+        walker.process(bash.parse(command, recorder.ledger.budget), state, _OUTERMOST)
     except RecursionError:  # the caller's own stack may be deep already
         raise OversizeError("the command nests too deeply") from None
 
@@ -76,7 +77,8 @@ class Walker:
         outer, self._uncalled = self._uncalled, []
         ends = self.run(node, [evolve(state, traps=()) if state.traps else state], frame)
         for end in ends:
-            self.fire_traps(end, frame)
+            if end.traps:
+                self.fire_traps(end, frame)
         for function in self._uncalled:
             if function not in self._called:
                 for end in ends:
@@ -149,7 +151,7 @@ class Walker:
             path, script, state, outer = self._consumers.pop()
             with budget:
                 self.process(script, state, outer._replace(stdin=self.ledger.pipes[path]))
-        return join(ends)
+        return ends if len(ends) == 1 else join(ends)
 
     def _script(self, node: syntax.Script, state: State, frame: Frame) -> list[State]:
         states = [state]
@@ -286,12 +288,9 @@ def _is_glob(token: syntax.Token) -> bool:
 
 def _name_of(command: syntax.Command) -> str | None:
     """The literal name of a simple command; None for bare assignments, and else empty."""
-    match command:
-        case syntax.Simple(words=()):
-            return None
-        case syntax.Simple(words=(syntax.Token(literal=str(name)), *_)):
-            return name
-    return ""
+    if type(command) is not syntax.Simple:
+        return ""
+    return (getattr(command.words[0], "literal", None) or "") if command.words else None
 
 
 _STEPS: dict[type, Callable[[Walker, Any, State, Frame], list[State]]] = {

@@ -157,7 +157,9 @@ class Guard:
         except MalformedError as error:
             verdict = _denial(Code.MALFORMED, str(error), "Correct the call and send it again.")
         except OversizeError as error:
-            advice = "Send less in one call. Write long text with a file tool; list files with `find`."
+            advice = (
+                "Send less in one call. Write long text with a file tool; list files with `find`."
+            )
             verdict = _denial(Code.OVERSIZE, str(error), advice)
         except Exception as error:
             problem = f"the guard failed ({type(error).__name__}: {error})"

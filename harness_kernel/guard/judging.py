@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import evolve
 
 from ..model.context import Context
 from ..model.effects import Effect
+from ..model.policy import Exemption
 from ..model.rule import Objection, Rule
 from ..model.verdict import Code, Decision, Finding, Verdict
 from ..model.words import readable
@@ -37,11 +38,8 @@ class LiveRules:
 def judge(rules: LiveRules, assembly: Assembly, context: Context) -> Verdict:
     findings: list[Finding] = []
     excused: list[Finding] = []
-    for finding in sorted(_findings(rules, assembly, context), key=lambda f: rules.rank[f.rule]):
-        exceptions = (
-            assembly.exceptions.get(finding.rule, ()) if finding.code != Code.INTERNAL else ()
-        )
-        if exception := next((e for e in exceptions if covers(e, finding.effect, context)), None):
+    for finding in _in_order(_findings(rules, assembly, context), rules):
+        if exception := _exception_for(finding, assembly, context):
             excused.append(evolve(finding, exception=exception))
         else:
             findings.append(finding)
@@ -67,26 +65,39 @@ def without_asking(verdict: Verdict) -> Verdict:
     return evolve(verdict, decision=Decision.DENY, advice=f"{_NOBODY_TO_ASK} {verdict.advice}")
 
 
-def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> Iterator[Finding]:
-    seen = set()
+def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> list[Finding]:
+    findings = []
     for effect in context.effects:
         for rule in rules.on(type(effect)):
             try:
-                if (result := rule.check(effect, context)) is None:
-                    continue
-                finding = _finding(rule, effect, result, assembly.decisions.get(rule.id))
+                if (result := rule.check(effect, context)) is not None:
+                    findings.append(_finding(rule, effect, result, assembly.decisions.get(rule.id)))
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
                 reason = f"The rule {rule.id} failed ({_crash(error)})."
-                finding = Finding(
-                    rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect
+                findings.append(
+                    Finding(rule.id, Decision.DENY, Code.INTERNAL, reason, TELL_THE_HUMAN, effect)
                 )
-            # Several ways through the code may reach the same effect.
-            place = effect.span, effect.command, str(effect)
-            if (key := (rule.id, finding.decision, finding.reason, place)) not in seen:
-                seen.add(key)
-                yield finding
+    return findings
+
+
+def _in_order(findings: list[Finding], rules: LiveRules) -> list[Finding]:
+    """By precedence, and each once: several ways through the code may reach the same effect."""
+    if len(findings) < 2:
+        return findings
+    distinct: dict[object, Finding] = {}
+    for f in findings:
+        place = f.effect.span, f.effect.command, str(f.effect)
+        distinct.setdefault((f.rule, f.decision, f.reason, place), f)
+    return sorted(distinct.values(), key=lambda finding: rules.rank[finding.rule])
+
+
+def _exception_for(finding: Finding, assembly: Assembly, context: Context) -> Exemption | None:
+    for exception in assembly.exceptions.get(finding.rule, ()):
+        if finding.code is not Code.INTERNAL and covers(exception, finding.effect, context):
+            return exception
+    return None
 
 
 def _crash(error: BaseException) -> str:

@@ -57,7 +57,7 @@ class PathPattern:
 
 def _fits(name: str, part: str) -> bool:
     # The first test lets a name such as `[id]` be written as it is.
-    return name == part or fnmatchcase(name, part)
+    return name == part or (_WILDCARDS.search(part) is not None and fnmatchcase(name, part))
 
 
 class PathSet:

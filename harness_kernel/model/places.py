@@ -67,17 +67,20 @@ class Places:
 
     def __init__(self, project: Project, cwd: str) -> None:
         self.project, self.cwd, self.home = project, cwd, project.workspace.home
+        self._found: Sequence[str] = ()
 
-    @cached_property
+    @property
     def _worktrees(self) -> Sequence[str]:
-        return self.project.workspace.worktrees(self.project.root)
+        self._found = self._found or self.project.workspace.worktrees(self.project.root)
+        return self._found
 
-    @cached_property
+    @property
     def roots(self) -> Sequence[str]:
         """The work trees that count as the project. From a linked one, the main one does not."""
         linked = self._worktrees[1:]
-        if any(is_within(here, root) for root in linked for here in (self.cwd, self.project.root)):
-            return linked
+        for root in linked:
+            if is_within(self.cwd, root) or is_within(self.project.root, root):
+                return linked
         return self._worktrees
 
     def root_of(self, path: str) -> str | None:
@@ -86,8 +89,11 @@ class Places:
         return root if root in self.roots else None
 
     def _worktree_of(self, path: str) -> str | None:
-        holders = [root for root in self._worktrees if is_within(path, root)]
-        return max(holders, key=len) if holders else None
+        deepest = None
+        for root in self._worktrees:
+            if is_within(path, root) and len(root) > len(deepest or ""):
+                deepest = root
+        return deepest
 
     def in_scratch(self, path: str) -> bool:
         if self.match(self.project.policy_paths["scratch"], path):
@@ -107,7 +113,7 @@ class Places:
         for pattern in paths.patterns:
             if pattern.needle in lowered:
                 tail = self._tail(path, pattern, paths.from_policy)
-                names = [name for name in folded(tail or "").split("/") if name]
+                names = list(filter(None, folded(tail or "").split("/")))
                 if tail is not None and pattern.matches(
                     names, is_folder, files_only=paths.files_only
                 ):

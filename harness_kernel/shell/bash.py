@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from ..model.limits import Budget
 from ..model.words import Span
 from .heredocs import read_body
-from .scanner import Scanner, compiled
+from .scanner import Scanner
 from .syntax import (
     Assignment,
     Case,
@@ -28,7 +29,7 @@ from .syntax import (
     While,
 )
 
-_KEYWORD = r"(?:[a-z]{2,8}+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n|&;()<>]|\Z))"
+_KEYWORD = re.compile(r"\(|(?:[a-z]{2,8}+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n|&;()<>]|\Z))")
 _TIME_OPTIONS = r"(?:[ \t]++(?:-p|--)(?![^ \t\n]))*+"
 _REDIRECT = r"(\d++|\{\w++\})?(<<<|<<-|<<|<>|<&|>>|>&|>\||&>>|&>|[<>](?!\())"
 _ASSIGNEE = r"([A-Za-z_][A-Za-z0-9_]*+)(?=\+?=|\[[^\n]{0,400}?\]\+?=)"
@@ -76,7 +77,7 @@ class Parser(Scanner):
 
     def _keyword(self) -> str:
         if self._last_keyword[0] != self.position:  # each level of the grammar asks in turn
-            match = compiled(_KEYWORD).match(self.text, self.position)
+            match = _KEYWORD.match(self.text, self.position)
             self._last_keyword = self.position, match[0] if match else ""
         return self._last_keyword[1]
 
@@ -140,7 +141,7 @@ class Parser(Scanner):
 
     def _chain(self) -> Command:
         links = [("&&", self._pipeline())]
-        while (operator := self.peek(2)) in ("&&", "||"):
+        while (operator := self.text[self.position : self.position + 2]) in ("&&", "||"):
             self.position += 2
             self._skip_newlines()
             links.append((operator, self._pipeline()))
@@ -165,7 +166,7 @@ class Parser(Scanner):
         return Pipeline(tuple(commands)) if len(commands) > 1 else commands[0]
 
     def _command(self) -> Command:
-        keyword = "(" if self.peek() == "(" else self._keyword()
+        keyword = self._keyword()
         if keyword in _CLOSING_KEYWORDS:
             self._unexpected()
         if keyword not in _COMPOUND:
@@ -319,7 +320,8 @@ class Parser(Scanner):
         return self._function_body(name.literal or "")
 
     def _function_body(self, name: str) -> Command:
-        if self._skip_newlines() != "(" and self._keyword() not in _COMPOUND:
+        self._skip_newlines()
+        if self._keyword() not in _COMPOUND:
             self._unexpected("{")
         return Function(name, self._command())
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from functools import cache
 from typing import Literal, Self
 
@@ -16,7 +15,9 @@ from .syntax import Arithmetic, Parameter, Part, Script, Substitution, Text, Tok
 _BLANKS = r"(?:[ \t]++|\\\n)*+(?:\#[^\n]*+)?"
 _CONTINUATIONS = r"(?:\\\n)*+"
 #: Most words are bare, or one quoted string, with nothing in them to expand.
-_PLAIN_WORD = r"""(?:([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
+_PLAIN = r"""(?:([^ \t\n|&;()<>\\'"`$*?\[{~]++)|'([^']*+)'|"([^\\"`$]*+)")(?![^ \t\n|&;)])"""
+_PLAIN_WORD = re.compile(_PLAIN)
+_NEXT_PLAIN_WORD = re.compile(f" (?!#){_PLAIN}")
 _UNQUOTED = r"""[^ \t\n|&;()<>\\'"`$]++"""
 _IN_QUOTES = r"""[^\\"`$]++"""
 _IN_BRACKETS = r"""[^\\'"`$()\[\]}<>]++"""
@@ -53,7 +54,6 @@ class Scanner(ABC):
         #: Where the text starts in the command; or, if it is not there as is, the span to report.
         self._origin = origin
         self._word_count = 0
-        self._plain_word = compiled(_PLAIN_WORD).match
         self._not_arithmetic: set[int] = set()
 
     @abstractmethod
@@ -107,8 +107,7 @@ class Scanner(ABC):
     def word(self, *, pattern: bool = False) -> Token | None:
         """The word at the cursor. In a `pattern` after `=~`, brackets and bars belong to it."""
         start = self.position
-        if not pattern and (plain := self._plain_word(self.text, start)):
-            self.position = plain.end()
+        if not pattern and (plain := _PLAIN_WORD.match(self.text, start)):
             return self._plain_token(plain, start)
         parts = self._word_parts(pattern)
         if self.position == start:
@@ -117,21 +116,20 @@ class Scanner(ABC):
         check_word_count(self._word_count)
         return self.token(parts, start)
 
-    def plain_words(self) -> Iterator[Token]:
+    def plain_words(self) -> list[Token]:
         """The words that follow, as long as they are plain: a short cut for most arguments."""
-        text = self.text
-        while text[self.position : self.position + 1] == " " and (
-            (plain := self._plain_word(text, self.position + 1)) and plain[0][0] != "#"
-        ):
-            self.position = plain.end()
-            yield self._plain_token(plain, plain.start())
+        tokens: list[Token] = []
+        while plain := _NEXT_PLAIN_WORD.match(self.text, self.position):
+            tokens.append(self._plain_token(plain, self.position + 1))
+        return tokens
 
     def _plain_token(self, plain: re.Match[str], start: int) -> Token:
+        end = self.position = plain.end()
         self._word_count += 1
         if self._word_count > MAX_WORDS:
             check_word_count(self._word_count)
-        text = plain[plain.lastindex or 0]
-        return Token((Text(text, plain.lastindex != 1),), self.span(start), text)
+        span = (start, end) if self._origin == 0 else self.span(start)
+        return Token((), span, plain[plain.lastindex or 0])
 
     def token(self, parts: list[Part], start: int) -> Token:
         texts = [

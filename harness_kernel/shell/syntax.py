@@ -50,7 +50,7 @@ Part = Text | Parameter | Substitution | Arithmetic
 
 @define(eq=False, repr=False)
 class Token:
-    """A word before expansion. `literal` is its value, if no expansion can change it."""
+    """A word before expansion. If none can change it, `literal` stands in for its parts."""
 
     parts: tuple[Part, ...]
     span: Span

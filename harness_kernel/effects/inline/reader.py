@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from types import MappingProxyType
 
-from attrs import define, field
+from attrs import define
 
 from ...model.effects import Effect, distinct
 from ...model.limits import Budget
@@ -33,7 +34,7 @@ _STOPS = frozenset((",", ")", "]", "}", ""))
 _MAX_NAME = 100
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Value:
     """As much as is known of an expression."""
 
@@ -41,7 +42,7 @@ class Value:
     #: The dotted name that it was reached by, with imports resolved: `os.path.join`.
     name: str = ""
     items: Sequence[Value] = ()
-    fields: Mapping[str, Value] = field(factory=dict)
+    fields: Mapping[str, Value] = MappingProxyType({})
     sources: tuple[Effect, ...] = ()
     #: The value whose attribute it is.
     owner: Value | None = None
@@ -77,7 +78,10 @@ class Reader:
 
     def read(self) -> None:
         while self._tokens[-1]:
-            self._statement()
+            if self._tokens[-1] == "\n":
+                self._tokens.pop()
+            else:
+                self._statement()
 
     def _take(self, *expected: str) -> bool:
         return self._tokens[-1] in expected and bool(self._tokens.pop())
@@ -187,18 +191,16 @@ class Reader:
             value = self._lookup(token)
         else:
             return Value()
-        while True:
-            if self._take("."):
+        while tokens[-1] in (".", "(", "[") or (tokens[-1] == "\n" and tokens[-2] == "."):
+            token = tokens.pop()
+            if token == ".":
                 value = self._attribute(value, self._next())
-            elif self._take("("):
+            elif token == "(":
                 value = self._call(value, self._group(")"))
-            elif self._take("["):
+            elif token == "[":
                 keys = self._group("]").items
                 value = self._attribute(value, keys[0].text if keys else "")
-            elif tokens[-1] == "\n" and tokens[-2] == ".":
-                tokens.pop()
-            else:
-                return value
+        return value
 
     def _group(self, closer: str) -> Value:
         """A bracketed list of items and of `key=value` or `key: value` fields."""
