@@ -29,7 +29,8 @@ SCRATCH = (
 )
 
 
-@frozen(eq=False, repr=False)
+# With slots, cached properties would slow down the reading of every field.
+@frozen(eq=False, repr=False, slots=False)
 class Project:
     """All that stays the same from one call to the next."""
 

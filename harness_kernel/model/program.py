@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Literal
 
 from attrs import field, frozen
@@ -84,7 +83,11 @@ class Program(Value):
     network: bool = False
     #: It accepts `NAME=value` before the command that it wraps.
     assigns: bool = False
+    # Not a cached property, which would slow down the reading of every other field.
+    _by_subcommand: Mapping[str, Program] = field(
+        init=False, eq=False, repr=False, metadata={"key": False}
+    )
 
-    @cached_property
-    def _by_subcommand(self) -> Mapping[str, Program]:
+    @_by_subcommand.default
+    def _index_subcommands(self) -> Mapping[str, Program]:
         return {name: row for row in reversed(self.subcommands) for name in row.names.split()}
