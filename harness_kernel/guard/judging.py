@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ..model.context import Context
-from ..model.effects import Effect
+from ..model.effects import Effect, Run
 from ..model.policy import Exemption
-from ..model.rule import Objection, Rule
+from ..model.rule import Objection, Rule, programs_of
 from ..model.verdict import Code, Decision, Finding, Verdict
 from ..model.words import readable
 from .assembly import Assembly
@@ -27,12 +27,23 @@ class LiveRules:
         decisions = assembly.decisions
         self.all = tuple(r for r in assembly.rules if decisions.get(r.id) is not Decision.ALLOW)
         self.rank = {rule.id: rank for rank, rule in enumerate(self.all)}
-        self._by_kind: dict[type[Effect], Sequence[Rule]] = {}
+        self._singled_out = {name for rule in self.all for name in programs_of(rule) or ()}
+        self._by_kind: dict[object, Sequence[Rule]] = {}
 
-    def on(self, kind: type[Effect]) -> Sequence[Rule]:
+    def on(self, effect: Effect) -> Sequence[Rule]:
+        """Those that could object to the effect."""
+        kind: object = type(effect)
+        if isinstance(effect, Run) and effect.program in self._singled_out:
+            kind = effect.program
         if kind not in self._by_kind:
-            self._by_kind[kind] = [rule for rule in self.all if issubclass(kind, rule.on)]
+            self._by_kind[kind] = [rule for rule in self.all if _concerns(rule, effect)]
         return self._by_kind[kind]
+
+
+def _concerns(rule: Rule, effect: Effect) -> bool:
+    programs = programs_of(rule)
+    is_spared = programs and isinstance(effect, Run) and effect.program not in programs
+    return isinstance(effect, rule.on) and not is_spared
 
 
 def judge(rules: LiveRules, assembly: Assembly, context: Context) -> Verdict:
@@ -68,7 +79,7 @@ def without_asking(verdict: Verdict) -> Verdict:
 def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> list[Finding]:
     findings = []
     for effect in context.effects:
-        for rule in rules.on(type(effect)):
+        for rule in rules.on(effect):
             try:
                 if (result := rule.check(effect, context)) is not None:
                     findings.append(_finding(rule, effect, result, assembly.decisions.get(rule.id)))

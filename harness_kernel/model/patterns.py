@@ -23,7 +23,7 @@ class PathPattern:
     trailing slash matches folders only. One that starts with `/`, `~/` or a drive is absolute.
     """
 
-    __slots__ = ("_folders_only", "_names", "absolute", "in_home", "needle", "text")
+    __slots__ = ("_folders_only", "_names", "absolute", "in_home", "needle", "plain_name", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -39,6 +39,8 @@ class PathPattern:
         self._names = names if "/" in text.rstrip("/") else ["**", *names]
         #: Text that every match holds, which rules most paths out cheaply.
         self.needle: str = max(_WILDCARDS.split("/".join(names)), key=len)
+        #: Better still, a whole name that every match holds.
+        self.plain_name = next((n for n in reversed(names) if not _WILDCARDS.search(n)), None)
 
     def matches(self, names: Sequence[str], is_folder: bool | None, *, files_only: bool) -> bool:
         """Match the folded names of a path, taken from where the pattern is anchored."""
@@ -61,15 +63,16 @@ def _fits(name: str, part: str) -> bool:
 
 
 class PathSet:
-    """Patterns that are matched together. See `Context.match`."""
+    """Patterns that are matched together. See `Places.match`."""
 
-    __slots__ = ("_needles", "files_only", "from_policy", "patterns")
+    __slots__ = ("_names", "_needles", "files_only", "from_policy", "patterns")
 
     def __init__(
         self, patterns: Iterable[str], *, files_only: bool = False, from_policy: bool = False
     ) -> None:
         self.patterns = tuple(map(PathPattern, patterns))
-        self._needles = {pattern.needle for pattern in self.patterns}
+        self._names = {pattern.plain_name for pattern in self.patterns}
+        self._needles = {pattern.needle for pattern in self.patterns if not pattern.plain_name}
         #: A folder of that name is no match, and neither is what it holds.
         self.files_only = files_only
         #: The patterns are anchored at `harness.toml`, and do not reach outside its folder.
@@ -77,4 +80,10 @@ class PathSet:
 
     def may_match(self, text: str) -> bool:
         """False for most paths, at a small part of the cost of matching them."""
-        return bool(self._needles) and any(map(folded(text).__contains__, self._needles))
+        if not self.patterns:
+            return False
+        text = folded(text)
+        # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
+        if not self._names.isdisjoint(text.replace("*", "/").split("/")):
+            return True
+        return any(map(text.__contains__, self._needles))
