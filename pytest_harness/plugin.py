@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,13 +74,26 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("help", False):
         return
     if config.getoption("harness_floor"):
-        from .floor import FloorPlugin
+        with _without_collecting():
+            from .floor import FloorPlugin
 
-        config.pluginmanager.register(FloorPlugin(config), "harness-floor")
+            config.pluginmanager.register(FloorPlugin(config), "harness-floor")
     if config.getoption("harness_cov") or config.getoption("harness_cov_fail_under") is not None:
         from .coverage import CoveragePlugin
 
         config.pluginmanager.register(CoveragePlugin(config), "harness-cov")
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """All that imports make is there to stay, so each search of it for garbage is time lost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Literal
 
 from attrs import frozen
 
 from .effects import Effect, PathEffect, follow
 from .flow import Flow
-from .patterns import PathSet
+from .patterns import PathSet, fits_glob
 from .places import Places
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class Context:
 
     def protects_branch(self, branch: str | None) -> bool:
         patterns = (*PROTECTED_BRANCHES, *self.policy.protect.branches)
-        return branch is not None and any(fnmatchcase(branch, pattern) for pattern in patterns)
+        return branch is not None and any(fits_glob(branch, pattern) for pattern in patterns)
 
     def matches(self, effect: PathEffect, *patterns: str) -> bool:
         """Whether the effect's path fits a pattern, written as in `harness.toml`."""

@@ -49,7 +49,7 @@ class PathPattern:
             if part == "**":
                 ends = set(range(min(ends), len(names) + 1))
             else:
-                ends = {end + 1 for end in ends if end < len(names) and _fits(names[end], part)}
+                ends = {end + 1 for end in ends if end < len(names) and fits_glob(names[end], part)}
             if not ends:
                 return False
         if files_only:
@@ -57,9 +57,9 @@ class PathPattern:
         return min(ends) < len(names) or not (self._folders_only and is_folder is False)
 
 
-def _fits(name: str, part: str) -> bool:
-    # The first test lets a name such as `[id]` be written as it is.
-    return name == part or (_WILDCARDS.search(part) is not None and fnmatchcase(name, part))
+def fits_glob(name: str, glob: str) -> bool:
+    """`fnmatchcase`, which compiles even a plain name. One such as `[id]` also fits itself."""
+    return name == glob or (("*" in glob or "?" in glob or "[" in glob) and fnmatchcase(name, glob))
 
 
 class PathSet:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from .paths import below, is_within
-from .patterns import PathPattern, PathSet, folded
+from .patterns import PathPattern, PathSet, fits_glob, folded
 from .words import UNKNOWN
 
 if TYPE_CHECKING:
@@ -104,7 +103,7 @@ class Places:
         deepest = max((folder.count("/") for folder in holders), default=0)
         return any(
             pattern.count("/") > deepest
-            and fnmatchcase("/".join(path.split("/")[: pattern.count("/") + 1]), pattern)
+            and fits_glob("/".join(path.split("/")[: pattern.count("/") + 1]), pattern)
             for pattern in self.project.scratch
         )
 

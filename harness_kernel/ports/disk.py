@@ -43,10 +43,11 @@ class DiskWorkspace:
         return path.startswith("/unc:") and drive_of(path).lower() not in self._own_drives
 
     def kind(self, path: str) -> Kind | None:
-        if _WINDOWS and path.startswith("/unc:") and path.count("/") < 3:
-            return "folder"  # a server is no folder to Windows, but its shares lie below it
-        if self._is_foreign(path):
-            return None
+        if path.startswith("/unc:"):
+            if _WINDOWS and path.count("/") < 3:
+                return "folder"  # a server is no folder to Windows, but its shares lie below it
+            if self._is_foreign(path):
+                return None
         try:
             status = os.lstat(_system_path(path))
         except (OSError, ValueError):

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 RULE = """
@@ -13,6 +15,14 @@ def test_it_works_in_a_repository_with_no_tests(pytester):
     result = pytester.runpytest("--harness-floor", "-v")
     result.stdout.fnmatch_lines(["*rule?R06:no-force-push? PASSED*", "*floor?claude? PASSED*"])
     assert result.ret == pytest.ExitCode.OK
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_garbage_collector_is_left_as_it_was(pytester, switch, request):
+    request.addfinalizer(gc.enable)
+    switch()
+    pytester.runpytest_inprocess("--harness-floor", "-k", "R06").assert_outcomes(passed=1)
+    assert gc.isenabled() is (switch is gc.enable)
 
 
 def test_without_the_flag_it_adds_nothing(pytester):
