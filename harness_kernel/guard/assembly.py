@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, fields_dict, frozen
 
 from ..dialects.table import built_in_hosts
 from ..effects.programs import ProgramTable
-from ..model.errors import suggest
+from ..model.errors import MISPLACED, suggest
 from ..model.host import Host, name_in, tool_named
 from ..model.policy import Exemption, Policy
 from ..model.program import Program
@@ -61,29 +60,30 @@ def assemble(policy: Policy) -> Assembly:
     for name in policy.hosts:
         if name not in hosts:
             raise policy._error("hosts", f"there is no host {name!r}; {suggest(name, hosts)}")
+    table = ProgramTable(programs)
     if policy != Policy():
         from .matchable import check_matchable
 
-        check_matchable(policy, ProgramTable(programs))
+        check_matchable(policy, table)
     if policy.tools:
         hosts = {name: with_policy_tools(host, policy) for name, host in hosts.items()}
 
     names = names_of(rules)
     decisions: dict[str, Decision] = {}
     for name, decision in policy.decisions.items():
+        if name in fields_dict(Policy):
+            raise policy._error(f"decisions.{name}", MISPLACED)
         if (id := _rule_id(policy, f"decisions.{name}", name, names)) in decisions:
             raise policy._error(f"decisions.{name}", f"{id} is set twice; keep one")
         decisions[id] = Decision("allow" if decision == "off" else decision)
     exceptions: dict[str, list[Exemption]] = {}
     for index, exception in enumerate(policy.exceptions):
-        key = f"exceptions[{index}]"
-        _check_exception(policy, key, exception)
-        exceptions.setdefault(_rule_id(policy, f"{key}.rule", exception.rule, names), []).append(
-            exception
-        )
-    return Assembly(
-        policy, plugins, tuple(rules.values()), ProgramTable(programs), hosts, decisions, exceptions
-    )
+        from .matchable import check_exception
+
+        id = _rule_id(policy, f"exceptions[{index}].rule", exception.rule, names)
+        check_exception(policy, f"exceptions[{index}]", exception, rules[id], table)
+        exceptions.setdefault(id, []).append(exception)
+    return Assembly(policy, plugins, tuple(rules.values()), table, hosts, decisions, exceptions)
 
 
 def with_policy_tools(host: Host, policy: Policy) -> Host:
@@ -126,14 +126,3 @@ def _check_program(plugin: Plugin, program: Program, table: ProgramTable) -> Non
         raise plugin.error(f"describes {program.names!r} wrongly: {error}") from None
     for name in program.names.split():
         _claim(plugin, "program", name, taken=table.find(name)[1] is not None)
-
-
-def _check_exception(policy: Policy, key: str, exception: Exemption) -> None:
-    if not exception.reason.strip():
-        raise policy._error(f"{key}.reason", "it is empty; say why the exception is safe")
-    try:
-        words = shlex.split(exception.command or "")
-    except ValueError as error:
-        raise policy._error(f"{key}.command", f"{error}; quote it as in a shell") from None
-    if not (exception.path or words):
-        raise policy._error(key, "an exception must be narrow; give it a `path` or a `command`")

@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
+import re
 import shlex
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import takewhile
+
+from attrs import evolve
 
 from ..model.context import Context
-from ..model.effects import Effect, PathEffect
+from ..model.effects import Effect, Opaque, PathEffect, Run
+from ..model.paths import expand_home
 from ..model.patterns import PathSet
 from ..model.policy import Exemption
 from ..model.words import UNKNOWN
+from ..rules import BUILT_IN
+
+#: The rules that object to where a shell's code comes from, so that an entry may name the source.
+ON_CODE = ("D02", "D08")
+#: Text that a shell does not take for its own syntax.
+QUOTED = r"""(?s:\\.|'[^']*'|"(?:[^"\\]|\\.)*")"""
+_ON_VARIABLES = "R10"
+
+Words = tuple[str, ...]
 
 
 def covers(exception: Exemption, effect: Effect, context: Context) -> bool:
-    if exception.command:
-        prefix = tuple(shlex.split(exception.command))
-        if effect.command[: len(prefix)] != prefix:
+    if command := exception.command:
+        twins = _twins(context)[effect.span, effect.command, str(effect)]
+        if not all(_fits_command(exception.rule, command, twin, context) for twin in twins):
             return False
     if exception.path is None:
         return True
@@ -23,3 +39,101 @@ def covers(exception: Exemption, effect: Effect, context: Context) -> bool:
         return False
     paths = PathSet([exception.path], from_policy=True)
     return context._places.match(paths, effect.path, effect.is_folder) is not None
+
+
+@lru_cache(maxsize=4096)
+def stages(command: str) -> tuple[tuple[Words, Words], ...]:
+    """For each command of a pipeline, the `NAME=value` words in front of it, and the rest."""
+    texts = re.findall(rf"(?:{QUOTED}|[^|])+", command) if "|" in command else [command]
+    split = [tuple(shlex.split(text)) for text in texts or [""]]
+    counts = (len(list(takewhile(_is_assignment, words))) for words in split)
+    return tuple((words[:n], words[n:]) for words, n in zip(split, counts, strict=True))
+
+
+def _is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _fits_command(rule: str, command: str, effect: Effect, context: Context) -> bool:
+    *source, (variables, words) = stages(command)
+    is_code = isinstance(effect, Opaque) and rule.partition(":")[0] in ON_CODE
+    if not _is_caused_by(variables, words, effect, context):
+        return is_code and not source and _comes_from(variables, words, effect, context)
+    if source:
+        return is_code and len(source) == 1 and _comes_from(*source[0], effect, context)
+    if rule.partition(":")[0] == _ON_VARIABLES and isinstance(effect, Run):
+        return not _skips_more((*variables, *words), effect, context)
+    return True
+
+
+def _is_caused_by(
+    variables: Words, words: Words, effect: Effect, context: Context, *, whole: bool = False
+) -> bool:
+    """By the effect's own command, or by a wrapper if the words go on to name that command."""
+
+    def same(typed: str, given: str) -> bool:
+        return given in (typed, expand_home(typed, context.home))
+
+    def starts(argv: Sequence[str]) -> bool:
+        is_long_enough = len(argv) == len(words) if whole else len(argv) >= len(words)
+        return is_long_enough and all(map(same, words, argv))
+
+    if not variables and starts(effect.command):
+        return True
+    values = [word.split("=", 1) for word in variables]
+    return any(
+        starts(run.command)
+        and all(name in run.env and same(value, run.env[name]) for name, value in values)
+        and _names(run.command[: len(words)], effect.command[0])
+        for run in _launchers(context).get(id(effect.command), ())
+    )
+
+
+def _comes_from(variables: Words, words: Words, code: Effect, context: Context) -> bool:
+    """All of it, and from just these words: one more could be another URL."""
+    return bool(code.sources) and all(
+        _is_caused_by(variables, words, source, context, whole=True)
+        and all(earlier.command == source.command for earlier in source.sources)
+        for source in code.sources
+    )
+
+
+def _skips_more(words: Words, run: Run, context: Context) -> bool:
+    """To allow `SKIP=mypy` is not to allow `HUSKY=0` or `--no-verify` along with it."""
+    others = {name: value for name, value in run.env.items() if f"{name}={value}" not in words}
+    rule = next(rule for rule in BUILT_IN if rule.id.startswith(_ON_VARIABLES))
+    return others != run.env and rule.check(evolve(run, env=others), context) is not None
+
+
+@lru_cache(maxsize=1)
+def _twins(context: Context) -> Mapping[object, Sequence[Effect]]:
+    """Effects that share a finding, as in a loop, though their variables or wrappers may differ."""
+    twins: dict[object, list[Effect]] = {}
+    for effect in context.effects:
+        twins.setdefault((effect.span, effect.command, str(effect)), []).append(effect)
+    return twins
+
+
+@lru_cache(maxsize=1)
+def _launchers(context: Context) -> Mapping[int, tuple[Run, ...]]:
+    """By the identity of each argv: its run, and the wrappers around that from the inside out.
+
+    Spans would not do. A word's span also holds any `$(...)` in it, and all the commands that come
+    out of one variable have the same.
+    """
+    chains: dict[int, tuple[Run, ...]] = {}
+    chain: tuple[Run, ...] = ()
+    for run in context.effects:
+        if isinstance(run, Run) and run.command:
+            is_wrapped = chain and _names(chain[0].command[1:], run.command[0])
+            chain = chains[id(run.command)] = (run, *chain) if is_wrapped else (run,)
+    return chains
+
+
+def _names(words: Sequence[str], program: str) -> bool:
+    """Whether one of the words is this very word, or was before `npx` took its version off."""
+    span = getattr(program, "span", None)
+    return any(
+        word is program or (word.startswith(f"{program}@") and getattr(word, "span", ()) == span)
+        for word in words
+    )

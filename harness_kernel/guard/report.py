@@ -89,15 +89,20 @@ def rules_as_data(guard: Guard) -> Iterator[dict[str, Any]]:
 
 
 def _example(example: Example) -> str:
+    decision = [example.decision.value] if example.decision else []
+    remark = "; ".join([*decision, *circumstances(example, "links to")])
+    return f"{example.call}  # {remark}" if remark else str(example.call)
+
+
+def circumstances(example: Example, arrow: str) -> list[str]:
+    """What sets an example's project apart. Locks hold these words, so they must not change."""
     notes = [
-        example.decision and example.decision.value,
         example.role and f"as {example.role}",
         example.branch != "feature" and f"on {example.branch}",
         example.files and f"with {', '.join(example.files)}",
-        *(f"{link} links to {target}" for link, target in example.symlinks.items()),
+        *(f"{link} {arrow} {target}" for link, target in sorted(example.symlinks.items())),
     ]
-    remark = "; ".join(str(note) for note in notes if note)
-    return f"{example.call}  # {remark}" if remark else str(example.call)
+    return [str(note) for note in notes if note]
 
 
 def describe_exception(exception: Exemption) -> str:

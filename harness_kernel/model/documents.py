@@ -16,7 +16,7 @@ import cattrs
 from cattrs.cols import list_structure_factory, mapping_structure_factory
 from cattrs.gen import make_dict_structure_fn, override
 
-from .errors import ConfigError, suggest
+from .errors import MISPLACED, ConfigError, suggest
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
@@ -59,21 +59,28 @@ def faults(error: BaseException, path: str = "", top: Any = None) -> Iterator[tu
     def child(key: object) -> str:
         return f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}".removeprefix(".")
 
+    def belongs_on_top(key: object) -> bool:
+        return bool(path) and attrs.has(top) and key in _keys(top)
+
     if isinstance(error, cattrs.ClassValidationError | cattrs.IterableValidationError):
         top = top or error.cl
         noted, others = error.group_exceptions()
         for cause, note in noted:
             key = note.name if isinstance(note, cattrs.AttributeValidationNote) else note.index
-            yield from faults(cause, child(key), top)
+            # A table whose keys are free takes any key, and can only find fault with the value.
+            is_free = isinstance(note, cattrs.IterableValidationNote)
+            if is_free and isinstance(cause, ValueError) and belongs_on_top(key):
+                yield child(key), MISPLACED
+            else:
+                yield from faults(cause, child(key), top)
         for cause in others:
             yield from faults(cause, path, top)
     elif isinstance(error, cattrs.ForbiddenExtraKeysError):
-        keys = [field.name for field in attrs.fields(error.cl) if _is_key(field)]
         for key in sorted(error.extra_fields):
-            # In TOML, a key that is added at the end of the file joins its last table.
-            is_misplaced = path and attrs.has(top) and key in attrs.fields_dict(top)
-            fix = "move it to the top, above any [table]" if is_misplaced else suggest(key, keys)
-            yield child(key), f"unknown key; {fix}"
+            if belongs_on_top(key):
+                yield child(key), MISPLACED
+            else:
+                yield child(key), f"unknown key; {suggest(key, _keys(error.cl))}"
     else:
         yield path, "this key is required; add it" if isinstance(error, KeyError) else str(error)
 
@@ -109,6 +116,10 @@ def converter() -> cattrs.Converter:
 
 def _generic(*origins: object) -> Callable[[Any], bool]:
     return lambda cls: get_origin(cls) in origins
+
+
+def _keys(cls: Any) -> list[str]:
+    return [field.name for field in attrs.fields(cls) if _is_key(field)]
 
 
 def _is_key(field: "attrs.Attribute[Any]") -> bool:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+#: In TOML, a key that is added at the end of a file joins the last table.
+MISPLACED = "unknown key; move it to the top, above any [table]"
+
 
 class HarnessError(Exception):
     """The root of every exception that this library raises."""
@@ -30,6 +33,9 @@ def suggest(name: object, choices: Iterable[str]) -> str:
 
     by_lower_case = {choice.lower(): choice for choice in choices}
     padded = re.sub(r"^([a-z])(\d)$", r"\g<1>0\2", str(name).lower())  # R3 is R03, not R13
-    if nearest := get_close_matches(padded, by_lower_case, n=1):
-        return f"did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"use one of: {', '.join(by_lower_case.values())}"
+    listing = f"use one of: {', '.join(by_lower_case.values())}"
+    if not (nearest := get_close_matches(padded, by_lower_case, n=1)):
+        return listing
+    guess = f"did you mean {by_lower_case[nearest[0]]!r}?"
+    is_sure = get_close_matches(padded, nearest, cutoff=0.75)  # `vscode` is no slip for `codex`
+    return guess if is_sure or not 1 < len(by_lower_case) <= 12 else f"{guess} If not, {listing}"

@@ -14,6 +14,7 @@ _SLIPS = (
     (r"\n[\u2018\u2019\u201c-\u201e]", 'write straight quotes ("), not curly ones'),
     (r"\\[uU]\n|\\.\n|\n\\|\\\n", "in double quotes, write each backslash twice, or use /"),
     (r"\n(True|False|TRUE|FALSE)\b", "write true and false in lower case"),
+    (r"(\A|[{,])\s*\[*[\w.-]+\n[:/*][\w:/*.-]*\s*[=\]]", 'put the name in quotes, as "a:b"'),
     (r"[=:]\s*\n[A-Za-z~/.*]", "put the text in double quotes"),
 )
 
@@ -26,6 +27,8 @@ def slip_in(text: str, error: BaseException) -> str | None:
         number, column = map(int, place.groups())
     else:
         return None
+    if re.match(r"Cannot declare .* twice", str(error)):
+        return "that table is begun further up, perhaps as `table.key = ...`; add your keys there"
     line = text.split("\n")[number - 1]
     before, after = line[: column - 1], line[column - 1 :]
     for pattern, fix in _SLIPS:

@@ -30,12 +30,19 @@ def declared_rule(entry: DeclaredRule, key: str, policy: Policy) -> Rule:
             problem = f"{text!r} is not a regular expression ({error}); correct it"
             raise policy._error(f"{key}.args", problem) from None
 
+    # `pip` is also `pip3` and `pip3.12`; `python3` is also `python3.12`, but not `python31`.
+    name = entry.program or ""
+    version = r"(\.\d+)*t?" if name[-1:].isdigit() else r"(-?\d+(\.\d+)*t?)?"
+
+    def is_named(program: str) -> bool:
+        return program.startswith(name) and bool(regex.fullmatch(version, program[len(name) :]))
+
     def check(effect: Effect, context: Context) -> str | None:
         if isinstance(effect, PathEffect) and not context.matches(effect, *entry.paths):
             return None
         head, *args = effect.command or ("",)
         program = effect.program if isinstance(effect, Run) else head.rpartition("/")[2]
-        fits = entry.program in (None, program) and all(
+        fits = (not name or is_named(program)) and all(
             any(pattern.fullmatch(arg, timeout=_TIMEOUT_SECONDS) for arg in args)
             for pattern in patterns
         )

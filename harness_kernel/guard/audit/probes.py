@@ -16,6 +16,7 @@ from ...model.host import Host
 from ...model.rule import Example
 from ...model.verdict import Code, Decision, Verdict
 from ..examples import ExampleJudge
+from ..report import circumstances
 from .patterns import sample_name, sample_path
 
 #: For each class of tool, something that it must not do unseen.
@@ -75,10 +76,7 @@ def label(example: Example) -> str:
     notes = [
         sent and sent.host != "claude" and f"in {sent.host}",
         sent and sent.cwd and f"from {sent.cwd}",
-        example.role and f"as {example.role}",
-        example.branch != "feature" and f"on {example.branch}",
-        example.files and f"with {', '.join(example.files)}",
-        *(f"{link} -> {target}" for link, target in sorted(example.symlinks.items())),
+        *circumstances(example, "->"),
     ]
     remark = "; ".join(str(note) for note in notes if note)
     text = f"{sent.tool} {_json(sent)}" if sent else str(call).replace("\n", "\\n")

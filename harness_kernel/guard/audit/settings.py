@@ -3,14 +3,19 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from attrs import evolve
 
+from ...effects.programs import ProgramTable
 from ...model.call import ToolCall
+from ...model.effects import Run
 from ...model.policy import DeclaredRule, Exemption, Policy
 from ...model.rule import Example, Rule
 from ..assembly import Assembly
+from ..core import Guard
+from ..excusing import ON_CODE, Words, stages
 from .lists import READ, WRITE, list_edits, policy_lists
 from .patterns import covers_path, sample_path
 from .probes import on_path
@@ -52,7 +57,7 @@ def policy_edits(old: Policy, new: Policy, rules: Mapping[str, Rule]) -> Iterato
     yield from list_edits(policy_lists(old), policy_lists(new))
     yield from policy_tool_edits(old, new)
     yield from _decisions(old, new, rules)
-    yield from _exceptions(old.exceptions, new.exceptions, rules)
+    yield from _exceptions(old, new, rules)
     before = {rule.id: rule for rule in old.rules}
     for rule in new.rules:
         if rule.id in before:
@@ -95,14 +100,14 @@ def _decisions(old: Policy, new: Policy, rules: Mapping[str, Rule]) -> Iterator[
             yield Edit(False, what, note, rule=id)
 
 
-def _exceptions(
-    old: Sequence[Exemption], new: Sequence[Exemption], rules: Mapping[str, Rule]
-) -> Iterator[Edit]:
-    for these, those, weakens in ((new, old, True), (old, new, False)):
+def _exceptions(old: Policy, new: Policy, rules: Mapping[str, Rule]) -> Iterator[Edit]:
+    plugins = bool(old.plugins or new.plugins)
+    before, after = old.exceptions, new.exceptions
+    for these, those, weakens in ((after, before, True), (before, after, False)):
         known = {evolve(exception, reason="") for exception in those}
         for each in these:
             # The look-up spares a long list that has not changed from being compared pair by pair.
-            if evolve(each, reason="") in known or any(_lifts(other, each) for other in those):
+            if evolve(each, reason="") in known or any(_lifts(e, each, plugins) for e in those):
                 continue
             scope = " on ".join(f"`{text}`" for text in (each.command, each.path) if text)
             what = f"{each.rule} {'has an' if weakens else 'lost its'} exception for {scope}"
@@ -111,14 +116,38 @@ def _exceptions(
             yield Edit(weakens, what, note, calls, exception=each)
 
 
-def _lifts(wide: Exemption, narrow: Exemption) -> bool:
-    """Whether `wide` lifts every finding that `narrow` does."""
-    prefix, words = (shlex.split(each.command or "") for each in (wide, narrow))
+def _lifts(wide: Exemption, narrow: Exemption, plugins: bool) -> bool:
+    """Whether `wide` lifts every finding that `narrow` does. In doubt, False."""
     return (
         wide.rule == narrow.rule
-        and words[: len(prefix)] == prefix
+        and (not wide.command or _covers(wide.rule, wide.command, narrow.command or "", plugins))
         and (wide.path is None or (narrow.path is not None and covers_path(wide.path, narrow.path)))
     )
+
+
+def _covers(rule: str, wide: str, narrow: str, plugins: bool) -> bool:
+    """More words are not always narrower: they may name a wrapped command, or a download."""
+    *source, (variables, prefix) = stages(wide)
+    *own_source, (own_variables, words) = stages(narrow)
+    if source not in ([], own_source) or variables not in ((), own_variables):
+        return False
+    if words[: len(prefix)] != prefix or words == prefix:
+        return words == prefix
+    if rule.startswith(ON_CODE) and not own_source:
+        return False
+    if plugins and ProgramTable().find(words[0])[1] is None:  # a plugin may make it a wrapper
+        return False
+    reached = _objections(words)[len(_objections(prefix)) :]
+    # No further argument can make R01 object to a program.
+    return not any(rule in rules or not rule.startswith("R01:") for rules in reached)
+
+
+@lru_cache(maxsize=4096)
+def _objections(words: Words) -> list[set[str]]:
+    """For each program that the words start, from the outside in, the rules that object to it."""
+    verdict = Guard.in_memory().check_command(shlex.join(words))
+    runs = (effect for effect in verdict.effects if isinstance(effect, Run))
+    return [{f.rule for f in verdict.findings if f.effect is run} for run in runs]
 
 
 def _excepted(exception: Exemption, examples: Sequence[Example]) -> Iterator[Example]:
@@ -138,6 +167,8 @@ def _excepted(exception: Exemption, examples: Sequence[Example]) -> Iterator[Exa
     else:
         endings = ("", *(f" {e.call.split()[-1]}" for e in examples if str(e.call) == e.call != ""))
         calls += (Example(f"{command}{ending}") for ending in endings)
+        if exception.rule.startswith(ON_CODE) and len(stages(command or "")) == 1:
+            calls.insert(0, Example(f"{command} | sh"))
     for role, branch in dict.fromkeys([(None, "feature"), *((e.role, e.branch) for e in examples)]):
         yield from (evolve(call, role=role, branch=branch) for call in calls)
 
