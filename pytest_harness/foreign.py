@@ -27,6 +27,8 @@ from harness_kernel.ports.git import git
 _WORD = re.compile(r"""(?:[^\s;|&<>()'"\\]|\\.|'[^']*'|"[^"]*")+""")
 _PROJECT_FOLDER = re.compile(r"^\$\{?\w+_PROJECT_DIR\}?/")
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+#: A shell's statuses for a program that it may not run, or cannot find.
+_NOT_STARTED = (126, 127)
 
 
 @frozen
@@ -73,6 +75,9 @@ class ForeignHook:
                 f"`{call}`: the hook hung for {waited:g} seconds, after which {title} runs the call"
             )
             pytest.fail(problem, pytrace=False)
+        if reply.status in _NOT_STARTED:  # or else its silence would pass for an allow
+            cause = f"exit {reply.status}, {reply.stderr.strip()[:300]}"
+            pytest.fail(f"the hook `{self.command}` could not start: {cause}", pytrace=False)
         decision, remark = outcome_of(reply, protocol(host.name))
         printed = f"stdout {reply.stdout!r:.300}, stderr {reply.stderr!r:.300}"
         said = f"The hook exited with {reply.status}, {printed}."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TypeVar
 
+from ..model.errors import UsageError
 from .decoding import flaws, walk
 from .failures import FailureClass, ReplyError
 from .mining import Span, mine
@@ -28,6 +29,8 @@ def parse_reply(text: str, output_type: type[T], *, prompt: str = "") -> T:
 def read_reply(text: str, output_type: type[T], prompt: str) -> tuple[T, tuple[str, ...]]:
     """The report, and the drafts that came before it."""
     record = shape_of(output_type)
+    # A model's API gives None for a turn without text.
+    text, prompt = _text("reply", text), _text("prompt", prompt)
     spans = mine(text)
     # With nothing that looks like a report, the faults of the last object are the best advice.
     reports = [span for span in spans if _is_report(span, record)]
@@ -56,6 +59,12 @@ def read_reply(text: str, output_type: type[T], prompt: str) -> tuple[T, tuple[s
     if conflicts := dict.fromkeys(_conflicts(drafts, final, record)):
         raise ReplyError(FailureClass.CONFLICT, *conflicts)
     return report, tuple(draft.text for draft in drafts)
+
+
+def _text(what: str, given: object) -> str:
+    if not isinstance(given, str | None):
+        raise UsageError(f"the {what} must be a str, not {type(given).__name__}; pass its text")
+    return given or ""
 
 
 def _is_report(span: Span, record: Record) -> bool:

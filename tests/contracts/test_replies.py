@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from harness_kernel import HarnessError
 from harness_kernel.contracts import (
     BuildOutput,
     ReplyError,
@@ -203,3 +204,11 @@ def test_noise_gives_a_report_that_it_holds_or_a_reply_error():
         except ReplyError:
             continue
         assert f'"{report.status}"' in text
+
+
+def test_none_is_an_empty_reply_and_another_type_is_the_callers_mistake():
+    with pytest.raises(ReplyError, match="the reply is empty"):
+        parse_reply(None, BuildOutput)
+    for given in (FINAL.encode(), json.loads(FINAL)):
+        with pytest.raises(HarnessError, match="the reply must be a str"):
+            parse_reply(given, BuildOutput)

@@ -84,3 +84,10 @@ def test_sudo(guard): guard.assert_denies("sudo id")
     result = run(tests, "-v", "--harness-hook", f"{shlex.quote(SAFETY_NET)} hook --claude-code")
     result.assert_outcomes(passed=2, failed=1)
     result.stdout.fnmatch_lines(["*test_sudo FAILED*"])
+
+
+@pytest.mark.parametrize("hook", ["no-such-program", "/dev/null"])
+def test_a_hook_that_cannot_start_passes_nothing(run, hook):
+    result = run("", "--harness-floor", "--harness-hook", hook)
+    result.assert_outcomes(failed=11)
+    result.stdout.fnmatch_lines([f"the hook `{hook}` could not start: exit 12[67], *"])
