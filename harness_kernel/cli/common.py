@@ -20,8 +20,12 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def load_policy(options: argparse.Namespace, near: Path = Path()) -> Policy:
+    return Policy.load(options.policy) if options.policy else Policy.find(near)
+
+
 def load_guard(options: argparse.Namespace) -> Guard:
-    return Guard.load(policy=Policy.load(options.policy) if options.policy else None)
+    return Guard.load(policy=load_policy(options))
 
 
 def print_json(data: object) -> None:

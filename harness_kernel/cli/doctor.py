@@ -6,7 +6,7 @@ from attrs import asdict
 
 from ..hosts.detection import hooked_hosts
 from ..hosts.doctor import Health, examine
-from ..hosts.wiring import hook_of
+from ..hosts.wiring import trust_step
 from .common import add_hosts_option, add_json_option, print_json, project
 
 
@@ -32,7 +32,8 @@ def run(options: argparse.Namespace) -> int:
                 sep="\n",
             )
             if not (health.problem or health.last_verdict):
-                steps = hook_of(host).trust, f"Have {host.about.title} run a tool, and look again."
+                trust = trust_step(host, [health.installed or ""])
+                steps = trust, f"Have {host.about.title} run a tool, and look again."
                 print("  next         ", *filter(None, steps))
     return int(any(health.problem for health in results))
 

@@ -1,16 +1,21 @@
 """`harness gen`"""
 
 import argparse
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..dialects.protocol import Protocol
 from ..dialects.table import protocol, protocols
+from ..guard.audit.baseline import LOCK_FILE
 from ..hosts import gen
 from ..hosts.detection import hooked_hosts
-from ..hosts.wiring import hook_of, is_portable
+from ..hosts.wiring import is_portable, trust_step
+from ..model.policy import POLICY_FILE, Policy
 from ..ports.store import find_root
 from .common import add_hosts_option, add_json_option, print_json, project
+
+_SKILL = r"/harness-[^/]+/SKILL\.md\Z"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,20 +35,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.remove:  # without the policy, which may be broken
-        root, hosts = find_root(), []
+        root, policy, hosts = find_root(), Policy(), []
         names = options.host or [name for name, host in protocols().items() if host.hook]
         files = [f for name in dict.fromkeys(names) for f in gen.removals(root, protocol(name))]
     else:
         root, policy = project()
         hosts = hooked_hosts(root, policy, options.host)
-        files = [f for h in hosts for f in gen.outputs(root, policy, h, shared=options.shared)]
+        files = [
+            f
+            for h in hosts
+            for f in gen.outputs(root, policy, h, shared=options.shared, repoint=not options.check)
+        ]
     drifted = [file for file in files if file.drifted]
     changed = [host for host in hosts if any(file.host == host.name for file in drifted)]
     if not options.check:
         gen.write(root, files)
+    steps = {host.name: trust_step(host, gen.installed_commands(root, host)) for host in changed}
+    trust = {name: step for name, step in steps.items() if step}
     if options.json:
         changes = [{"host": f.host, "file": f.name, "diff": f.diff()} for f in drifted]
-        trust = {host.name: step for host in changed if (step := hook_of(host).trust)}
         print_json({"drifted" if options.check else "written": changes, "trust": trust})
     elif not drifted:
         print("Nothing is installed." if options.remove else "The generated files are up to date.")
@@ -52,28 +62,37 @@ def run(options: argparse.Namespace) -> int:
             *(file.diff() for file in drifted), "Run it without --check to write these.", sep="\n\n"
         )
     else:
-        print(*_report(root, drifted, changed), sep="\n")
+        print(*_report(root, policy, files, changed), sep="\n")
+        for name, step in trust.items():
+            print(f"Still to do in {name}: {step}")
+        if changed:
+            print("Then run `harness doctor`.")
     return int(options.check and bool(drifted))
 
 
-def _report(root: Path, files: Sequence[gen.Output], hosts: Sequence[Protocol]) -> Iterator[str]:
-    ignored = gen.ignored(root, files)
-    for file in files:
+def _report(
+    root: Path, policy: Policy, files: Sequence[gen.Output], hosts: Sequence[Protocol]
+) -> Iterator[str]:
+    shared = [name for host in hosts for name in _to_commit(root, host, files)]
+    sources = [
+        name for name in (POLICY_FILE, LOCK_FILE, *policy.plugins) if (root / name).is_file()
+    ]
+    ignored = gen.ignored(root, [*sources, *(file.name for file in files if file.new is not None)])
+    for file in (file for file in files if file.drifted):
         verb = "removed" if file.new is None else "wrote"
         yield f"{file.host}: {verb} {file.name}{' (ignored by git)' * (file.name in ignored)}"
-    shared = [
-        name
-        for host in hosts
-        for name, command in gen.installed_commands(root, host).items()
-        if is_portable(command)
-    ]
     if shared:
-        yield f"Commit {', '.join(shared)}."
-        if hidden := [name for name in shared if name in ignored]:
-            yield f"Git ignores {', '.join(hidden)}: change .gitignore, or no clone is guarded."
+        yield f"Commit {_listed([*shared, *sources])}."
+        if hidden := [name for name in (*shared, *sources) if name in ignored]:
+            yield f"Git ignores {_listed(hidden)}: change .gitignore, or every clone lacks them."
         yield "Everyone needs `harness` on their host's PATH, or the hook blocks every call."
-    for host in hosts:
-        if step := hook_of(host).trust:
-            yield f"Still to do in {host.name}: {step}"
-    if hosts:
-        yield "Then run `harness doctor`."
+
+
+def _to_commit(root: Path, host: Protocol, files: Sequence[gen.Output]) -> list[str]:
+    hooks = [name for name, text in gen.installed_commands(root, host).items() if is_portable(text)]
+    own = (file.name for file in files if file.host == host.name and file.new is not None)
+    return [*hooks, *(name for name in own if re.search(_SKILL, name))] if hooks else []
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(dict.fromkeys(re.sub(_SKILL, "/harness-*", name) for name in names))

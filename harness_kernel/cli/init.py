@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..dialects.table import built_in_hosts, protocol
-from ..guard.audit.baseline import LOCK_FILE
+from ..guard.audit.baseline import LOCK_FILE, Baseline
 from ..guard.audit.review import update
 from ..guard.core import Guard
 from ..hosts.detection import detected_hosts, mcp_servers
@@ -40,9 +40,12 @@ def run(options: argparse.Namespace) -> int:
             reason = "The project used these MCP servers before it had a guard."
     elif named:
         print("It is not changed by --host: edit its `hosts`.")
+    guard = Guard.load(root)  # a file that is kept must be sound, or the next steps fail
     if _is_new(lock := root / LOCK_FILE):
-        update(Guard.load(root), lock, reason, base=None)
+        update(guard, lock, reason, base=None)
         print(f"Wrote {lock}. Commit it with {POLICY_FILE}.")
+    else:
+        Baseline.load(lock)
     print("Next, `harness gen` installs the hooks and `pytest --harness-floor` tests the guard.")
     return 0
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from attrs import asdict, evolve
 
 from .. import plans
-from ..model.policy import Policy
+from ..model.errors import UsageError, suggest
 from ..model.text import one_line
 from ..plans import risks, views
 from ..plans.reader import find
-from .common import add_json_option, add_policy_option, print_json
+from .common import add_json_option, add_policy_option, load_policy, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     name = options.action if options.action in _ACTIONS else ""
+    if not name and (word := options.action or "").isalpha() and not Path(word).exists():
+        raise UsageError(f"there is no action or file {word!r}; {suggest(word, _ACTIONS)}")
     action = _ACTIONS.get(name, _tally)
     parser = argparse.ArgumentParser(
         prog=f"harness plans {name}".strip(), description=action.__doc__, allow_abbrev=False
@@ -61,7 +63,7 @@ def _tally(file: Path, options: argparse.Namespace) -> int:
 def _check(file: Path, options: argparse.Namespace) -> int:
     """List what is wrong with the plan."""
     plan = plans.load(file)
-    policy = Policy.load(options.policy) if options.policy else Policy.find(file)
+    policy = load_policy(options, file)
     if options.contract:
         policy = evolve(policy, checks=evolve(policy.checks, planning_contract=True))
     report = plans.check(plan, policy)

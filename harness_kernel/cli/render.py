@@ -8,8 +8,7 @@ from pathlib import Path
 from ..hosts.managed.profile import SYSTEMS
 from ..hosts.managed.staging import stage, staged_path
 from ..managed import Profile, ReleaseError, Rendered, load_adapters, render
-from ..model.policy import Policy
-from .common import add_json_option, add_policy_option, print_json
+from .common import add_json_option, add_policy_option, load_policy, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     profile = Profile.load(options.profile)
-    adapters = load_adapters(Policy.load(options.policy) if options.policy else Policy.find("."))
+    adapters = load_adapters(load_policy(options))
     results, faults = [], []
     for host in dict.fromkeys(options.host or profile.hosts or adapters):
         served = adapters[host].folders if host in adapters else SYSTEMS

@@ -3,8 +3,7 @@
 import argparse
 
 from ..contracts import check_triad
-from ..model.policy import Policy
-from .common import add_json_option, add_policy_option, print_json
+from .common import add_json_option, add_policy_option, load_policy, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     paths, root = options.paths, "."
     if not paths:
-        policy = Policy.load(options.policy) if options.policy else Policy.find(".")
+        policy = load_policy(options)
         if policy.source and policy.checks.triad:
             paths, root = policy.checks.triad, str(policy.source.parent)
     triad = check_triad(*paths, root=root)

@@ -48,7 +48,8 @@ class Output:
 
 def installed_commands(root: Path, host: Protocol) -> dict[str, str]:
     """Our pre-tool command in each of the host's files that holds one."""
-    hook, found = wiring.hook_of(host), {}
+    hook = wiring.hook_of(host)
+    found: dict[str, str] = {}
     for name in filter(None, (hook.file, hook.local_file)):
         commands: Iterable[str]
         if hook.shim:
@@ -56,16 +57,24 @@ def installed_commands(root: Path, host: Protocol) -> dict[str, str]:
         else:
             commands = wiring.our_commands(settings(root / name).get("hooks", {}).get(hook.event))
         for command in commands:
-            found[name] = command
+            found.setdefault(name, command)  # its PowerShell form comes second
     return found
 
 
-def outputs(root: Path, policy: Policy, host: Protocol, *, shared: bool | None) -> list[Output]:
-    """The host's files as they are and as they should be. With `shared` None, as last time."""
-    hook = wiring.hook_of(host)
+def outputs(
+    root: Path, policy: Policy, host: Protocol, *, shared: bool | None, repoint: bool = False
+) -> list[Output]:
+    """The host's files as they are and as they should be. With `shared` None, as last time.
+
+    Unless `repoint`, a local hook may run another environment than this one, as under tox or pipx.
+    """
+    hook, installed = wiring.hook_of(host), installed_commands(root, host)
     if shared is None:
-        shared = wiring.is_portable(installed_commands(root, host).get(hook.file, ""))
-    program = wiring.PORTABLE_PROGRAM if shared else wiring.local_program()
+        shared = wiring.is_portable(installed.get(hook.file, ""))
+    other = (
+        None if repoint else wiring.installation_in(installed.get(hook.local_file or hook.file, ""))
+    )
+    program = wiring.PORTABLE_PROGRAM if shared else other or wiring.local_program()
     where = _portable_root(root, hook.root) if shared or hook.shim else shlex.quote(root.as_posix())
     commands = wiring.commands(host, program, where, inbox=policy.inbox)
     target = hook.file if shared else hook.local_file or hook.file
@@ -77,6 +86,7 @@ def outputs(root: Path, policy: Policy, host: Protocol, *, shared: bool | None) 
     else:
         for name in filter(None, (hook.file, hook.local_file)):
             wanted = wiring.entries(host, commands) if name == target else {}
+            wanted = {event: wiring.with_powershell(item) for event, item in wanted.items()}
             files[name] = _with_entries(root / name, json.loads(hook.document), wanted)
     own = _skills(host)
     files |= own if policy.skills else dict.fromkeys(own)
@@ -133,9 +143,9 @@ def write(root: Path, files: Sequence[Output]) -> None:
         _set_ignored(exclude, _git_line(root, "--show-prefix"), files, local)
 
 
-def ignored(root: Path, files: Iterable[Output]) -> set[str]:
-    """The names of those that git ignores."""
-    names = "\0".join(file.name for file in files if file.new is not None).encode()
+def ignored(root: Path, files: Iterable[str]) -> set[str]:
+    """Those that git ignores."""
+    names = "\0".join(files).encode()
     with suppress(GitError):  # none is, or this is not a repository
         return set(git(root, "check-ignore", "-z", "--stdin", stdin=names).decode().split("\0"))
     return set()

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 
 from .. import __version__
 
+#: It opens no table, so that a key which is added at its end is where it belongs.
 _TEMPLATE = """\
 # The guard's policy. `harness rules` lists what is built in; all below adds to that.
 requires = ">={version}"
 hosts = {hosts}
 # enforce = false  # only log, for a trial period; see `harness log`
-# plugins = ["tools/guard_rules.py"]  # these keys must stay above the first [table]
+# plugins = ["tools/guard_rules.py"]
 
-[protect]
-# branches = ["release/*"]
-# deny = ["migrations/applied/**"]
+# protect.branches = ["release/*"]
+# protect.deny = ["migrations/applied/**"]
 
-[floor]
 # A tool that its host does not come with is denied until it is admitted here.
 {admit}
 
-[decisions]
-# R12 = "deny"  # or "ask", "warn", "off"
+# decisions.R12 = "deny"  # or "ask", "warn", "off"
 
+# An exception lifts one rule. This one lets a shell write the file; a file tool's write (R02),
+# reading it (R09) and staging it (R15) each need their own. Keep all other keys above them.
 # [[exceptions]]
 # rule = "R03"
 # path = ".env.test"
@@ -33,9 +33,9 @@ hosts = {hosts}
 def starter_policy(hosts: Sequence[str], mcp_servers: Sequence[str]) -> str:
     """Servers that the project has set up are admitted, or the guard would break them at once."""
     patterns = "".join(f"    {json.dumps(f'mcp__{name}__*')},\n" for name in mcp_servers)
-    admit = '# admit = ["mcp__github__get_*"]'
+    admit = '# floor.admit = ["mcp__github__get_*"]'
     if patterns:
         hint = "# These are the project's MCP servers. Narrow each to the tools that you need."
-        admit = f"{hint}\nadmit = [\n{patterns}]"
+        admit = f"{hint}\nfloor.admit = [\n{patterns}]"
     version = ".".join(__version__.split(".")[:2])
     return _TEMPLATE.format(version=version, hosts=json.dumps(list(hosts)), admit=admit)

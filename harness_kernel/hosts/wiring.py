@@ -4,7 +4,8 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from ..model.errors import UsageError
 
 PORTABLE_PROGRAM = "harness"
 _OURS = re.compile(r"\bharness(?:_kernel)? (?:hook (?:pre|post)-tool|inbox check)\b")
+_TOP_LEVEL = "$(git rev-parse --show-toplevel)"
+_LOCAL_ARGUMENTS = " -P -E -m harness_kernel"
 
 
 def hook_of(host: Protocol) -> Hook:
@@ -30,7 +33,23 @@ def local_program() -> str:
     python = Path(sys.executable)
     usual = python.with_name("python")  # the same text, however the interpreter was started
     python = usual if usual.exists() and usual.samefile(python) else python
-    return f"{shlex.quote(python.as_posix())} -P -E -m harness_kernel"
+    return shlex.quote(python.as_posix()) + _LOCAL_ARGUMENTS
+
+
+def installation_in(command: str) -> str | None:
+    """What `local_program` gave for this command, if that interpreter is still there."""
+    quoted = command.partition(_LOCAL_ARGUMENTS)[0]
+    with suppress(ValueError, OSError):
+        [python] = map(Path, shlex.split(quoted))
+        if python.is_absolute() and python.name.startswith(("python", "pypy")) and python.exists():
+            return shlex.quote(python.as_posix()) + _LOCAL_ARGUMENTS
+    return None
+
+
+def trust_step(host: Protocol, installed: Container[str]) -> str:
+    """What a human must still do. A step that names the shared file is for a hook in that file."""
+    hook = hook_of(host)
+    return "" if hook.file in hook.trust and hook.file not in installed else hook.trust
 
 
 def commands(
@@ -59,6 +78,29 @@ def entries(host: Protocol, by_event: Mapping[str, str]) -> dict[str, Any]:
         if event == hook.event:
             item.get("hooks", [item])[0].update(json.loads(hook.fail_closed))
     return items
+
+
+def with_powershell(item: dict[str, Any]) -> dict[str, Any]:
+    """A host that keys a command by its shell runs no `bash` one on Windows."""
+    return item | {"powershell": _in_powershell(item["bash"])} if "bash" in item else item
+
+
+def _in_powershell(command: str) -> str:
+    """One of `commands`, for Windows PowerShell 5 too, which has no `||`."""
+
+    def spelt(word: str) -> str:
+        if re.fullmatch(r"[\w-]+", word):
+            return word
+        expanded = _TOP_LEVEL if word.startswith(_TOP_LEVEL) else ""
+        # PowerShell takes curly quotes for straight ones.
+        escaped = re.sub(r'[`$"\u201c-\u201e]', r"`\g<0>", word.removeprefix(expanded))
+        return f'"{expanded}{escaped}"'
+
+    *words, operator, _, status = shlex.split(command)
+    if operator != "||":
+        return f"& {' '.join(map(spelt, shlex.split(command)))}"
+    # Not `exit $LASTEXITCODE`, which is git's 0 when `harness` is not found.
+    return f"& {' '.join(map(spelt, words))}; if (-not $?) {{ exit {status} }}"
 
 
 def merged(document: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:

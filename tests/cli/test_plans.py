@@ -116,3 +116,11 @@ def test_graph(harness):
 def test_usage_errors(harness, argv, message):
     status, _, err = harness("plans", *argv.split())
     assert (status, message in err) == (2, True)
+
+
+def test_a_mistyped_action_gets_the_nearest(harness, file):
+    status, _, err = harness("plans", "chek")
+    assert (status, "did you mean 'check'?" in err) == (2, True)
+    assert "did you mean 'mark'?" in harness("plans", "mrak", "1.2", "done")[2]
+    file.rename("chek")
+    assert harness("plans", "chek")[0] == 0

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 import harness_kernel as hk
 from harness_kernel.dialects.table import protocols
+from harness_kernel.hosts import wiring
 from support import git
 
 HOOKED = [name for name, host in protocols().items() if host.hook]
@@ -179,8 +181,8 @@ def test_remove_undoes_gen_even_under_a_broken_policy(project, harness, form):
 def test_gen_says_what_git_really_ignores(project, harness):
     (project / ".gitignore").write_text(".claude/")
     out = harness("gen", "--shared", "--host", "claude", "--host", "codex")[1]
-    assert "Git ignores .claude/settings.json: change .gitignore" in out
-    assert "Commit .claude/settings.json, .codex/hooks.json.\n" in out
+    assert "Git ignores .claude/settings.json, .claude/skills/harness-*: change .gitignore" in out
+    assert ", .codex/hooks.json, .agents/skills/harness-*, harness.toml.\n" in out
     assert "needs `harness` on their host's PATH" in out
     shutil.rmtree(project / ".git")
     out = harness("gen", "--host", "cursor")[1]
@@ -228,7 +230,7 @@ def test_init_gives_a_repository_its_own_policy_and_says_when_host_is_unused(rep
 
 def test_every_example_in_the_first_policy_works_where_it_stands(repo, harness):
     harness("init")
-    text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", (repo / "harness.toml").read_text())
+    text = re.sub(r"(?m)^# (?=\[|[\w.]+ = )", "", (repo / "harness.toml").read_text())
     policy = hk.Policy.parse(text)
     assert all((policy.plugins, policy.decisions, policy.exceptions, policy.floor.admit))
 
@@ -240,3 +242,88 @@ def test_a_stray_dot_git_above_is_no_project(repo, harness, monkeypatch):
     monkeypatch.chdir(repo / "a/b")
     harness("init")
     assert list(repo.rglob("harness.toml")) == [repo / "a/b/harness.toml"]
+
+
+@pytest.mark.parametrize("host", HOOKED)
+def test_a_clone_needs_no_more_than_gen_says_to_commit(repo, harness, monkeypatch, host):
+    harness("init", "--host", host)
+    harness("gen")
+    [names] = re.findall(r"(?m)^Commit (.*)\.$", harness("gen", "--shared")[1])
+    git(repo, "add", *names.split(", "))
+    git(repo, "commit", "-m", "guard")
+    git(repo, "clone", ".", "../clone")
+    monkeypatch.chdir("../clone")
+    assert harness("gen", "--check")[0] == 0
+    assert Path("harness.lock").exists()
+
+
+def test_a_hook_that_runs_another_environment_has_not_drifted(project, harness, monkeypatch):
+    (other := project.parent / "it's a venv/python").parent.mkdir()
+    other.touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(other))
+        harness("gen")
+    assert harness("gen", "--check")[0] == 0
+    harness("gen", "--host", "claude")
+    assert "a venv" not in (project / ".claude/settings.local.json").read_text()
+    other.unlink()
+    assert harness("gen", "--check")[0] == 1
+
+
+def test_only_the_shared_hook_is_said_to_be_skipped_in_a_subfolder(project, harness):
+    for flag, is_said in (("--no-shared", False), ("--shared", True)):
+        said = harness("gen", "--host", "claude", flag), harness("doctor", "--host", "claude")
+        assert ["In a subfolder" in out for _, out, _ in said] == [is_said, is_said]
+
+
+def test_a_host_that_is_not_quite_like_any_gets_the_list(project, harness):
+    assert "use one of: claude, codex, cursor" in harness("gen", "--host", "vscode")[2]
+
+
+@pytest.mark.parametrize("name", ["harness.toml", "harness.lock"])
+def test_init_does_not_pass_over_a_broken_file(repo, harness, name):
+    harness("init")
+    (repo / name).write_text("broken")
+    status, out, err = harness("init")
+    assert (status, name in err, "Next" in out) == (2, True, False)
+
+
+def test_a_key_or_a_table_can_be_added_at_the_end_of_the_first_policy(repo, harness):
+    write(repo / ".mcp.json", {"mcpServers": {"github": {}}})
+    harness("init")
+    added = 'enforce = false\ndecisions.R06 = "off"\n[protect]\ndeny = ["a"]'
+    policy = hk.Policy.parse((repo / "harness.toml").read_text() + added)
+    assert (policy.enforce, policy.decisions, policy.protect.deny) == (
+        False,
+        {"R06": "off"},
+        ("a",),
+    )
+
+
+def test_the_powershell_form_keeps_a_path_as_text():
+    command = wiring.commands(protocols()["copilot"], "'C:/a b/py' -P", "'C:/$a`\"b'")["preToolUse"]
+    assert wiring.with_powershell({"bash": command})["powershell"] == (
+        '& "C:/a b/py" -P hook pre-tool --host copilot --root "C:/`$a```"b"; '
+        "if (-not $?) { exit 2 }"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed")
+@pytest.mark.parametrize("form", ["--shared", "--no-shared"])
+def test_copilots_hook_works_in_powershell(project, harness, monkeypatch, form):
+    (folder := project / "$a \u201cb\u201d").mkdir()
+    (folder / "harness.toml").write_text('protect.deny = ["ours"]')
+    monkeypatch.chdir(folder)
+    harness("gen", "--host", "copilot", form)
+    [file] = folder.glob(".github/hooks/*.json")
+    command = json.loads(file.read_bytes())["hooks"]["preToolUse"][0]["powershell"]
+    call = {"sessionId": "s", "cwd": str(folder), "toolName": "edit", "toolArgs": {"path": "ours"}}
+
+    def run(text):
+        argv = ["pwsh", "-NoProfile", "-NonInteractive", "-Command", text]
+        return subprocess.run(argv, input=json.dumps(call), capture_output=True, text=True)
+
+    done = run(command)
+    assert (done.returncode, json.loads(done.stdout)["permissionDecision"]) == (0, "deny")
+    assert "R02" in done.stdout
+    assert run(re.sub(r'^& ("[^"]*"|harness)', "& no-such-program", command)).returncode == 2
