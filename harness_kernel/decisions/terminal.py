@@ -20,6 +20,7 @@ from .request import Request
 
 _ESCAPE = "\x1b"
 _MAX_LINE = 65536
+_GLANCE_SECONDS = 0.05
 
 
 @frozen
@@ -81,9 +82,11 @@ class _Dialogue:
     def read(self, prompt: str) -> str:
         self.say(prompt, end="")
         keyboard = self.terminal.input
-        if self.deadline:
-            left = max(0, self.deadline - time.monotonic())
-            if not select.select([keyboard], [], [], left)[0]:
+        # In short waits, since one long one would sleep through a Ctrl-C that came just before it.
+        while sys.platform != "win32" or self.deadline:
+            if select.select([keyboard], [], [], _GLANCE_SECONDS)[0]:
+                break
+            if self.deadline and time.monotonic() >= self.deadline:
                 raise TimeoutError
         # A terminal gives one line for each read, so nothing waits in a buffer, unseen by `select`.
         line = os.read(keyboard.fileno(), _MAX_LINE).decode(keyboard.encoding, "replace")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -12,6 +12,7 @@ from attrs import evolve
 
 from ..model.context import Context
 from ..model.effects import Effect, Opaque, PathEffect, Run
+from ..model.flow import names_program
 from ..model.paths import expand_home
 from ..model.patterns import PathSet
 from ..model.policy import Exemption
@@ -28,10 +29,8 @@ Words = tuple[str, ...]
 
 
 def covers(exception: Exemption, effect: Effect, context: Context) -> bool:
-    if command := exception.command:
-        twins = _twins(context)[effect.span, effect.command, str(effect)]
-        if not all(_fits_command(exception.rule, command, twin, context) for twin in twins):
-            return False
+    if exception.command and not _fits_command(exception.rule, exception.command, effect, context):
+        return False
     if exception.path is None:
         return True
     # By the real path alone: a link with an excepted name, or an unknown folder, may be anywhere.
@@ -84,8 +83,8 @@ def _is_caused_by(
     return any(
         starts(run.command)
         and all(name in run.env and same(value, run.env[name]) for name, value in values)
-        and _names(run.command[: len(words)], effect.command[0])
-        for run in _launchers(context).get(id(effect.command), ())
+        and names_program(run.command[: len(words)], effect.command[0])
+        for run in context._flow.launchers.get(id(effect.command), ())
     )
 
 
@@ -103,37 +102,3 @@ def _skips_more(words: Words, run: Run, context: Context) -> bool:
     others = {name: value for name, value in run.env.items() if f"{name}={value}" not in words}
     rule = next(rule for rule in BUILT_IN if rule.id.startswith(_ON_VARIABLES))
     return others != run.env and rule.check(evolve(run, env=others), context) is not None
-
-
-@lru_cache(maxsize=1)
-def _twins(context: Context) -> Mapping[object, Sequence[Effect]]:
-    """Effects that share a finding, as in a loop, though their variables or wrappers may differ."""
-    twins: dict[object, list[Effect]] = {}
-    for effect in context.effects:
-        twins.setdefault((effect.span, effect.command, str(effect)), []).append(effect)
-    return twins
-
-
-@lru_cache(maxsize=1)
-def _launchers(context: Context) -> Mapping[int, tuple[Run, ...]]:
-    """By the identity of each argv: its run, and the wrappers around that from the inside out.
-
-    Spans would not do. A word's span also holds any `$(...)` in it, and all the commands that come
-    out of one variable have the same.
-    """
-    chains: dict[int, tuple[Run, ...]] = {}
-    chain: tuple[Run, ...] = ()
-    for run in context.effects:
-        if isinstance(run, Run) and run.command:
-            is_wrapped = chain and _names(chain[0].command[1:], run.command[0])
-            chain = chains[id(run.command)] = (run, *chain) if is_wrapped else (run,)
-    return chains
-
-
-def _names(words: Sequence[str], program: str) -> bool:
-    """Whether one of the words is this very word, or was before `npx` took its version off."""
-    span = getattr(program, "span", None)
-    return any(
-        word is program or (word.startswith(f"{program}@") and getattr(word, "span", ()) == span)
-        for word in words
-    )

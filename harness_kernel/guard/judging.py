@@ -49,25 +49,18 @@ def _concerns(rule: Rule, effect: Effect) -> bool:
 def judge(rules: LiveRules, assembly: Assembly, context: Context) -> Verdict:
     findings: list[Finding] = []
     excused: list[Finding] = []
-    for finding in _in_order(_findings(rules, assembly, context), rules):
+    for finding in _findings(rules, assembly, context):
         if exception := _exception_for(finding, assembly, context):
             excused.append(evolve(finding, exception=exception))
         else:
             findings.append(finding)
-    effects = tuple(context.effects)
+    effects, lifted = tuple(context.effects), _in_order(excused, rules)
     if not findings:
-        return Verdict(Decision.ALLOW, effects=effects, excused=tuple(excused))
-    winner = max(findings, key=lambda finding: finding.decision)
-    return Verdict(
-        winner.decision,
-        winner.rule,
-        winner.code,
-        winner.reason,
-        winner.advice,
-        tuple(findings),
-        effects,
-        tuple(excused),
-    )
+        return Verdict(Decision.ALLOW, effects=effects, excused=lifted)
+    counted = _in_order(findings, rules)
+    winner = max(counted, key=lambda finding: finding.decision)
+    told = winner.decision, winner.rule, winner.code, winner.reason, winner.advice
+    return Verdict(*told, counted, effects, lifted)
 
 
 def without_asking(verdict: Verdict) -> Verdict:
@@ -93,15 +86,15 @@ def _findings(rules: LiveRules, assembly: Assembly, context: Context) -> list[Fi
     return findings
 
 
-def _in_order(findings: list[Finding], rules: LiveRules) -> list[Finding]:
+def _in_order(findings: list[Finding], rules: LiveRules) -> tuple[Finding, ...]:
     """By precedence, and each once: several ways through the code may reach the same effect."""
     if len(findings) < 2:
-        return findings
+        return tuple(findings)
     distinct: dict[object, Finding] = {}
     for f in findings:
         place = f.effect.span, f.effect.command, str(f.effect)
         distinct.setdefault((f.rule, f.decision, f.reason, place), f)
-    return sorted(distinct.values(), key=lambda finding: rules.rank[finding.rule])
+    return tuple(sorted(distinct.values(), key=lambda finding: rules.rank[finding.rule]))
 
 
 def _exception_for(finding: Finding, assembly: Assembly, context: Context) -> Exemption | None:

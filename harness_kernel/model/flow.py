@@ -1,9 +1,9 @@
-"""The data flow between the effects of one call."""
+"""How the effects of one call are linked: by the flow of data, and by wrappers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from .effects import Effect, Fetch, Write
+from .effects import Effect, Fetch, Run, Write
 
 Test = Callable[[Effect], bool]
 Neighbours = Callable[[Effect], Iterable[Effect]]
@@ -48,3 +48,27 @@ class Flow:
             for source in effect.sources:
                 consumers.setdefault(id(source), []).append(effect)
         return consumers
+
+    @cached_property
+    def launchers(self) -> Mapping[int, tuple[Run, ...]]:
+        """By the identity of each argv: its run, and the wrappers around that from the inside out.
+
+        Spans would not do. A word's span also holds any `$(...)` in it, and all the commands that
+        come out of one variable have the same.
+        """
+        chains: dict[int, tuple[Run, ...]] = {}
+        chain: tuple[Run, ...] = ()
+        for run in self._effects:
+            if isinstance(run, Run) and run.command:
+                is_wrapped = chain and names_program(chain[0].command[1:], run.command[0])
+                chain = chains[id(run.command)] = (run, *chain) if is_wrapped else (run,)
+        return chains
+
+
+def names_program(words: Sequence[str], program: str) -> bool:
+    """Whether one of the words is this very word, or was before `npx` took its version off."""
+    span = getattr(program, "span", None)
+    return any(
+        word is program or (word.startswith(f"{program}@") and getattr(word, "span", ()) == span)
+        for word in words
+    )
