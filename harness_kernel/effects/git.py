@@ -41,6 +41,8 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
         roles["edit"] = _checked_out_paths(call.recorder, arguments)
     if "all" in arguments.options and arguments.subcommand == ("add",) and not pathspecs:
         pathspecs = [derived(call.argv[-1], ":/")]
+    if arguments.subcommand == ("worktree",):
+        roles["tree"] = _new_work_tree(arguments.operands)
     if "edit" in roles:  # `git restore *` names the folder, as `.` does
         roles["edit"] = [_folder_of(word) if word.wholesale else word for word in roles["edit"]]
     for role in ("edit", "delete"):
@@ -49,6 +51,10 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
     perform(call, "git", arguments, history[-1])
     if arguments.dry:
         return [shell]
+    if arguments.subcommand in (("apply",), ("am",)):
+        from .diffs import apply_with_git
+
+        apply_with_git(call, arguments, top)
     for path in _paths(call.recorder, top, pathspecs, search=True):
         call.recorder.stage(path, forced="force" in arguments.options)
     if branches := _switch(arguments, history):
@@ -58,6 +64,13 @@ def run_git(call: Invocation, program: Program, perform: Perform) -> list[State]
 
 def _folder_of(path: Word) -> Word:
     return derived(path, path.rpartition("/")[0] or ".")
+
+
+def _new_work_tree(operands: list[Word]) -> list[Word]:
+    match operands:
+        case ["add", folder, *_] | ["move", _, folder]:
+            return [folder]
+    return []
 
 
 def _locate(call: Invocation, arguments: Arguments) -> tuple[str, str | None, str]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
-from ..model.effects import Read, sources_of
+from attrs import evolve
+
+from ..model.effects import Opaque, Read, sources_of
 from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import NO_INPUT, Invocation
 from .ledger import STANDARD_INPUT
@@ -14,6 +17,15 @@ from .state import ARGUMENTS, State
 Runner = Callable[[Invocation], list[State]]
 
 _BY_SUFFIX = {".ps1": ["pwsh", "-File"], ".bat": ["cmd", "/c"], ".cmd": ["cmd", "/c"]}
+
+#: The detail of unknown code that is only a value, in a program which is otherwise written out.
+_VALUE = "a value"
+_QUOTED = r"""\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
+_WHOLE_WORD = r"(?:\A|[\s;&|(`])\x00"
+_STATEMENT = r"(?:\A|[\n;{])[ \t(]*+\x00"
+_RUNS_TEXT = (
+    r"\b(?:eval|exec(?!ute)\w*|system|popen|spawn\w*|Function|subprocess|child_process|runIn\w+)\b"
+)
 
 
 def joined(words: Sequence[Word], separator: str = " ") -> Stream:
@@ -40,19 +52,32 @@ def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> li
         code = script_text(call, Word("-"))
     if code is None:
         return None
+    is_value = UNKNOWN in code.text and _holds_only_values(code.text, language)
     if language == "bash":
         state = call.state.for_new_shell().assign({ARGUMENTS: tuple(given)})
         frame = call.frame._replace(returns=None, breaks=None)
         if code.sources == call.frame.stdin.sources and code.text == call.frame.stdin.text:
             frame = frame._replace(stdin=NO_INPUT)
-        return call.walker.evaluate(code, state, frame, call.recorder, fork=True)
+        effects = call.walker.ledger.effects
+        first = len(effects)
+        ends = call.walker.evaluate(code, state, frame, call.recorder, fork=True)
+        if is_value and isinstance(opaque := effects[first], Opaque):
+            effects[first] = evolve(opaque, detail=_VALUE)
+        return ends
     if UNKNOWN in code.text:
-        call.recorder.opaque("code", code)
+        call.recorder.opaque("code", code, _VALUE if is_value else "")
     if language != "other":
         from .inline import read_inline
 
         read_inline(call, language, code, run_program)
     return None
+
+
+def _holds_only_values(code: str, language: str) -> bool:
+    """Whether the unknown parts stand where data does: `print('$ID')`, or `curl host/jobs/$ID`."""
+    if language == "bash":  # its reader finds a value that is run after all
+        return not re.search(_WHOLE_WORD, re.sub(_QUOTED, "''", code))
+    return not (re.search(_STATEMENT, code) or re.search(_RUNS_TEXT, code))
 
 
 def script_text(call: Invocation, script: Word) -> Stream | None:

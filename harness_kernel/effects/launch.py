@@ -155,6 +155,22 @@ def _run_patch(call: Invocation, name: str, program: Program, run: Runner) -> li
     return [call.state]
 
 
+def _run_diff(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
+    from .diffs import apply_with_patch
+
+    arguments = parse(program, call.argv[1:])
+    states = perform(call, name, arguments)
+    if not arguments.dry:
+        apply_with_patch(call, arguments)
+    return states
+
+
+def _run_irregular(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
+    from .irregular import sort_arguments
+
+    return perform(call, name, sort_arguments(name, program, call.argv[1:]))
+
+
 def _run_powershell(call: Invocation, name: str, program: Program, run: Runner) -> list[State]:
     from .powershell.starting import start_powershell
 
@@ -174,4 +190,9 @@ _OWN_GRAMMAR: dict[str, Callable[[Invocation, str, Program, Runner], list[State]
     "pwsh powershell": _run_powershell,
     "cmd": _run_cmd,
     "apply_patch applypatch": _run_patch,
+    "patch gpatch": _run_diff,
+    **dict.fromkeys(
+        ("yq", "dotenv", "bun", "mise", "chamber", "nix", "corepack", "npm pnpm yarn"),
+        _run_irregular,
+    ),
 }

@@ -4,7 +4,7 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Effect, Fetch, Opaque, Run
-from ..model.rule import rule
+from ..model.rule import Objection, rule
 from ..model.verdict import Decision
 
 #: Tools whose output is meant for `eval`, by the word that asks for it, if one is needed.
@@ -38,6 +38,11 @@ def _is_unread(effect: Effect) -> bool:
     """Whether its output is text that nobody has seen: downloaded, or decoded."""
     decodes = isinstance(effect, Run) and effect.program in _DECODERS and effect.has("decode")
     return decodes or isinstance(effect, Fetch)
+
+
+def _is_value(opaque: Opaque) -> bool:
+    """Whether what is unknown is only data, in a program that is otherwise written out."""
+    return opaque.kind == "code" and opaque.detail == "a value"
 
 
 def _is_socket(effect: Effect) -> bool:
@@ -79,6 +84,8 @@ def no_remote_code(effect: Opaque | Run, context: Context) -> str | None:
     to a socket."""
     if isinstance(effect, Run):
         return "This ties a program to a network socket." if _serves_a_shell(effect) else None
+    if _is_value(effect):
+        return None  # that is D08's
     if source := context._flow.origin(effect, _is_unread, through_files=False):
         if isinstance(source, Fetch):
             return f"This runs whatever comes from {source.url}."
@@ -116,11 +123,16 @@ def _is_shell_integration(effect: Effect) -> bool:
         'bash -c "cd $DIR && make"',
     ],
 )
-def confirm_opaque_command(opaque: Opaque, context: Context) -> str | None:
+def confirm_opaque_command(opaque: Opaque, context: Context) -> str | Objection | None:
     """The program cannot be known: an unknown name, unknown text given to a shell, a file that is
     downloaded and run in one call, or input that does not parse."""
     if opaque.kind not in _UNKNOWABLE:
         unread = context._flow.origin(opaque, _is_unread)
+        if unread and _is_value(opaque):
+            return Objection(
+                "This pastes downloaded or decoded text into a program, where it could run.",
+                advice="Pass the value as an argument or in the environment, or ask the human.",
+            )
         return "This runs a file that it has just downloaded or decoded." if unread else None
     if (
         opaque.kind != "syntax"

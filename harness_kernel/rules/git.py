@@ -8,7 +8,7 @@ from ..model.effects import Run
 from ..model.paths import is_within, join, resolve
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
-from ..model.words import UNKNOWN
+from ..model.words import UNKNOWN, Word, is_known
 from .verbs import Verb, VerbTable
 
 _SKIPPING_VARIABLES = {
@@ -25,16 +25,29 @@ _CHANGE_CONFIG = "unset unset-all remove-section rename-section edit".split()
 _READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
 
 _CHANGES, _RECORDS = "throws away uncommitted changes", "throws away the means to recover commits"
+_UNTRACKED, _STASHED = "deletes untracked files", "throws away stashed changes"
+_UNMERGED, _REWRITES = "deletes a branch that may not be merged", "rewrites the whole history"
+_WORK_TREE = "throws away uncommitted changes in that work tree"
+_IGNORED = "the files that git ignores, such as `.env` and the guard's local hook settings"
+#: By harm, where the rule's own advice does not fit.
+_ADVICE = {
+    _UNTRACKED: "List them with `git clean -nd`, and delete by name the ones that you made.",
+    _STASHED: "Look with `git stash show -p`, and leave the stash unless the human confirms.",
+    _UNMERGED: "Use `git branch -d NAME`, which deletes only a merged branch, or ask the human.",
+    _RECORDS: "Git clears them out by itself in time. If that cannot wait, ask the human.",
+    _REWRITES: "Ask the human, who can do it in a fresh clone and warn the others.",
+    _WORK_TREE: "Commit the work there and remove it without `--force`, or ask the human.",
+}
 _DISCARDING = VerbTable(
     Verb("git", "reset", _CHANGES, needs="hard"),
     Verb("git", "checkout|switch", _CHANGES, needs="force"),
-    Verb("git", "clean", "deletes untracked files", needs="force config=clean.requireforce=false"),
-    Verb("git", "stash drop|clear", "throws away stashed changes"),
-    Verb("git", "branch", "deletes a branch that may not be merged", needs="D"),
+    Verb("git", "clean", _UNTRACKED, needs="force config=clean.requireforce=false"),
+    Verb("git", "stash drop|clear", _STASHED),
+    Verb("git", "branch", _UNMERGED, needs="D"),
     Verb("git", "reflog expire", _RECORDS),
     Verb("git", "gc", _RECORDS, needs="prune=now prune=all"),
-    Verb("git", "filter-branch|filter-repo", "rewrites the whole history"),
-    Verb("git", "worktree remove", _CHANGES, needs="force"),
+    Verb("git", "filter-branch|filter-repo", _REWRITES),
+    Verb("git", "worktree remove", _WORK_TREE, needs="force"),
 )
 
 
@@ -244,6 +257,12 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
     )
 
 
+def _restores_named_files(run: Run) -> bool:
+    """With paths after `--`, `checkout -f` touches no others."""
+    paths = run.args[run.args.index(Word("--")) + 1 :] if "--" in run.args else ()
+    return bool(paths) and all(is_known(path) and not path.startswith(":") for path in paths)
+
+
 @rule(
     "D04:confirm-discard-work",
     on=Run,
@@ -259,6 +278,7 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
         "git branch -D old",
         "git gc --prune=now",
         "git worktree remove --force ../wt",
+        Example("git stash --all", Decision.WARN),
     ],
     passes=[
         "git restore src/app.py",
@@ -268,10 +288,22 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
         "git stash pop",
     ],
 )
-def confirm_discard_work(run: Run, context: Context) -> str | None:
-    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and the like."""
+def confirm_discard_work(run: Run, context: Context) -> Objection | None:
+    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and the like.
+    Stashing ignored files warns."""
+    if run.program != "git":
+        return None
+    harm = _DISCARDING.harm(run)
     if _is_git(run, "checkout", "restore") and _restores_whole_tree(run, context):
-        return f"This `git` command {_CHANGES} in the whole tree."
-    if _is_git(run, "branch") and run.has("delete") and run.has("force"):
-        return "This `git` command deletes a branch that may not be merged."
-    return _DISCARDING.explain(run)
+        harm = f"{_CHANGES} in the whole tree"
+    elif _is_git(run, "checkout") and _restores_named_files(run):
+        harm = None
+    elif _is_git(run, "branch") and run.has("delete") and run.has("force"):
+        harm = _UNMERGED
+    elif harm == _UNTRACKED and run.has("x", "X"):
+        advice = "List them with `git clean -ndx`, and delete by name the ones that you made."
+        return Objection(f"This `git` command {harm}, with {_IGNORED}.", advice=advice)
+    elif _is_git(run, "stash") and run.has("all") and not (harm or "list" in run.operands[:1]):
+        advice = "Bring them back soon with `git stash pop`. `git stash -u` leaves them in place."
+        return Objection(f"This also takes away {_IGNORED}.", Decision.WARN, advice)
+    return Objection(f"This `git` command {harm}.", advice=_ADVICE.get(harm)) if harm else None

@@ -4,7 +4,7 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Run
-from ..model.rule import rule
+from ..model.rule import Objection, rule
 from ..model.verdict import Decision
 from . import sql
 from .verbs import Verb, VerbTable
@@ -14,7 +14,31 @@ _UNREVIEWED = "changes live infrastructure with no review of the plan"
 _PUBLISHES = "publishes for good"
 _DROPS = "deletes a database's data"
 _VOLUMES = "deletes volumes with their data"
+_DEPLOYS = "deploys to production"
+_OVERRIDES = "merges past the branch's protection"
+_EXPOSES = "makes the repository public"
+_ADVICE = {
+    _DESTROYS: "Show what would go, with a listing or a dry run, and let the human confirm.",
+    _UNREVIEWED: "Show the plan or the preview first, and let the human confirm.",
+    _PUBLISHES: "Build the package and show what it holds. Leave the release to the human.",
+    _DROPS: "Check which database this is and that it has a backup, and let the human confirm.",
+    _VOLUMES: "Stop the containers and keep their volumes, or let the human confirm.",
+    _DEPLOYS: "Deploy a preview with `vercel deploy`, and let the human promote it.",
+    _OVERRIDES: "Wait for the checks and reviews, as with `gh pr merge --auto`, or ask the human.",
+    _EXPOSES: "Leave it to the human: once it is public, all of its history can be copied.",
+}
+
 _TERRAFORM, _DOCKER = "terraform tofu terragrunt", "docker podman nerdctl"
+#: After one of these, `delete-user` is the name of a resource.
+_CLOUD_VERBS = (
+    "add-*|call|create|deploy|describe|execute|get-*|invoke|list|logs|pause|publish|pull|read"
+    "|resume|run|set|set-*|show|ssh|start|stop|tail|update|update-*"
+)
+_VERCEL_VERBS = "build|dev|env|help|inspect|list|log|logs|ls|pull"
+#: To a database's client, `-h` gives the host.
+_HELP_BY_H = (
+    f"{_TERRAFORM} pulumi cdk kubectl oc helm gcloud az vercel npm pnpm yarn cargo uv twine prisma"
+).split()
 
 IRREVERSIBLE = VerbTable(
     Verb(_TERRAFORM, "destroy", _DESTROYS),
@@ -29,16 +53,17 @@ IRREVERSIBLE = VerbTable(
     Verb("aws", "s3 rm", _DESTROYS, needs="recursive", unless="dryrun"),
     Verb("aws", "s3 sync", _DESTROYS, needs="delete"),
     Verb("aws", "* delete|delete-*|batch-delete-*|terminate-*", _DESTROYS),
-    Verb("gcloud az", "... delete|delete-*|terminate|purge", _DESTROYS),
+    Verb("gcloud az", "... delete|terminate|purge", _DESTROYS, but="help"),
+    Verb("gcloud az", "... delete-*", _DESTROYS, but=f"... help|{_CLOUD_VERBS} ... delete-*"),
     Verb("gcloud", "storage rm", _DESTROYS, needs="recursive r"),
     Verb("gsutil", "rm", _DESTROYS, needs="r R"),
     Verb("gsutil", "rb", _DESTROYS),
     Verb("gh", "repo|release delete", _DESTROYS),
     Verb("gh", "api", _DESTROYS, needs="method=delete"),
-    Verb("gh", "pr merge", "merges past the branch's protection", needs="admin"),
-    Verb("gh", "repo edit", "makes the repository public", needs="visibility=public"),
+    Verb("gh", "pr merge", _OVERRIDES, needs="admin"),
+    Verb("gh", "repo edit", _EXPOSES, needs="visibility=public"),
     *(
-        Verb("gh", "api", "makes the repository public", needs=f"field={f} raw-field={f}")
+        Verb("gh", "api", _EXPOSES, needs=f"field={f} raw-field={f}")
         for f in ("private=false", "visibility=public")
     ),
     Verb("npm pnpm yarn bun", "publish|unpublish", _PUBLISHES),
@@ -48,12 +73,11 @@ IRREVERSIBLE = VerbTable(
     Verb("twine", "upload", _PUBLISHES),
     Verb("gem", "push", _PUBLISHES),
     Verb("Publish-Module Publish-Script Publish-PSResource", "", _PUBLISHES),
-    Verb("vercel", "", "deploys to production", needs="prod production target=production"),
+    Verb("vercel", "", _DEPLOYS, needs="prod production target=production", but=_VERCEL_VERBS),
     Verb("dropdb", "", _DROPS),
     Verb("mysqladmin", "... drop", _DROPS),
     Verb("prisma", "migrate reset", _DROPS),
     Verb("prisma", "db push", _DROPS, needs="force-reset"),
-    Verb("npm pnpm yarn", "prisma migrate reset", _DROPS),
     Verb("rails rake", "... db:drop*|db:reset|db:purge*|db:migrate:reset", _DROPS),
     Verb(_DOCKER, "volume rm|remove|prune", _VOLUMES),
     Verb(_DOCKER, "compose down", _VOLUMES, needs="volumes"),
@@ -65,11 +89,17 @@ _REDIS_CLIENTS = ("redis-cli", "valkey-cli")
 _REDIS_FLUSH = re.compile(r"(?im)^[ \t]*flush(?:all|db)\b")
 
 
+def _prints_help(run: Run) -> bool:
+    if run.program == "aws":  # `help` comes last, and is no option's value
+        return run.args[-1:] == ("help",) and not run.args[-2:][0].startswith("-")
+    return run.program in _HELP_BY_H and "-h" in run.args
+
+
 @rule(
     "D05:confirm-irreversible",
     on=Run,
     decision=Decision.ASK,
-    advice="Show a dry run first, such as `terraform plan -destroy`, and let the human confirm.",
+    advice="Show what it would do, with a dry run if there is one, and let the human confirm.",
     fires=[
         "terraform destroy",
         "kubectl -n prod delete deployment web",
@@ -92,12 +122,14 @@ _REDIS_FLUSH = re.compile(r"(?im)^[ \t]*flush(?:all|db)\b")
         "docker compose down",
     ],
 )
-def confirm_irreversible(run: Run, context: Context) -> str | None:
+def confirm_irreversible(run: Run, context: Context) -> Objection | None:
     """Destroying infrastructure, publishing a release, or wiping a database or a volume."""
     if run.program in sql.CLIENTS and (statement := sql.lossy_statement(run)):
-        return f"This `{statement}` statement {_DROPS}."
+        return Objection(f"This `{statement}` statement {_DROPS}.", advice=_ADVICE[_DROPS])
     if run.program in _REDIS_CLIENTS and _REDIS_FLUSH.search(
         f"{' '.join(run.operands)}\n{run.stdin.text}"
     ):
-        return f"This flush {_DROPS}."
-    return IRREVERSIBLE.explain(run)
+        return Objection(f"This flush {_DROPS}.", advice=_ADVICE[_DROPS])
+    if (harm := IRREVERSIBLE.harm(run)) and not _prints_help(run):
+        return Objection(f"This `{run.program}` command {harm}.", advice=_ADVICE[harm])
+    return None

@@ -1,8 +1,11 @@
 """Writes to protected paths, and writes outside the project."""
 
+import posixpath
+
 from ..model.call import ToolCall
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
+from ..model.paths import is_within
 from ..model.patterns import PathSet
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
@@ -91,6 +94,18 @@ def no_bash_write_protected_paths(effect: Write | Delete, context: Context) -> O
     return None if effect.by_tool else _protected(effect, context)
 
 
+def _is_usual_work_tree(effect: Write | Delete, context: Context) -> bool:
+    """A new linked work tree joins the project, if it lies beside it or in home."""
+    match effect.sources:
+        case (Run(program="git", subcommand=("worktree",)),):
+            beside = posixpath.dirname(context._places.project.root)
+            return posixpath.dirname(effect.path) == beside or any(
+                folder != "/" and is_within(effect.path, folder)
+                for folder in (beside, context.home)
+            )
+    return False
+
+
 @rule(
     "R04:confirm-write-outside-project",
     on=(Write, Delete, Run),
@@ -111,6 +126,7 @@ def no_bash_write_protected_paths(effect: Write | Delete, context: Context) -> O
         'echo x > "$OUT"',
         "cp ../other/notes.txt docs/",
         "git config --global user.name",
+        "git worktree add ../topic",
     ],
 )
 def confirm_write_outside_project(effect: Write | Delete | Run, context: Context) -> str | None:
@@ -122,6 +138,8 @@ def confirm_write_outside_project(effect: Write | Delete | Run, context: Context
     if isinstance(effect, Delete) and effect.recursive and not effect.moved:
         return None  # that is R05's
     if context.in_project(effect.path) or not is_elsewhere(effect.path, context):
+        return None
+    if _is_usual_work_tree(effect, context):
         return None
     return f"This changes {shown(effect.path, context)}, which is outside the project."
 

@@ -1,14 +1,17 @@
 """Which paths are secret or protected, and at what level."""
 
+import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..model.context import Context
-from ..model.effects import Delete, PathEffect
+from ..model.effects import Delete, PathEffect, Read, Write
 from ..model.paths import below, is_within
 from ..model.patterns import PathSet
+from ..model.places import Places
 from ..model.verdict import Decision
 from ..model.windows import native
-from ..model.words import UNKNOWN
+from ..model.words import UNKNOWN, is_known
 
 ENV_VARIANTS = PathSet([".env.*"], files_only=True)
 SECRET_FILES = PathSet(
@@ -26,9 +29,13 @@ SOURCE_SUFFIXES = tuple(
     """
     .py .pyi .pyc .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .go .rs .java .kt .scala .rb
     .php .c .h .cc .cpp .hpp .cs .swift .dart .ex .exs .erl .hs .lua .pl .sh .bash .ps1 .tf .proto
-    .md .mdx .markdown /__pycache__
+    .css .scss .sass .less .html .htm .md .mdx .markdown /__pycache__
     """.split()
 )
+#: A folder with more entries than this below it is not looked through, and so stays secret.
+_MAX_SOURCE_ENTRIES = 1000
+#: Nor is its copy recognised among more operands than this, which would cost quadratic time.
+_MAX_COPIED = 200
 #: These escape `ENV_VARIANTS`, and nothing else.
 PUBLIC_TEMPLATES = (".env.example", ".env.template", ".env.sample", ".env.dist")
 #: These may be read and staged, but not written.
@@ -102,10 +109,57 @@ def is_secret(
             or (
                 places.match(SECRET_NAMED_FOLDERS, path, folder)
                 and not lowered.endswith(SOURCE_SUFFIXES)
+                and not _is_source_folder(effect, path, places)
             )
         ) and (writing or not places.match(PUBLIC_KEYS, path, folder)):
             return True
     return False
+
+
+def _is_source_folder(effect: PathEffect, path: str, places: Places) -> bool:
+    """Whether the path is a package named like a secret folder, a folder in one, or its copy."""
+    if effect.is_folder is False or not is_known(path):
+        return False
+    # The outermost decides: a folder of code among secrets is still among secrets.
+    names = path.split("/")
+    folders = (
+        "/".join(names[:end])
+        for end, name in enumerate(names, start=1)
+        if any(name.lower() == pattern.needle for pattern in SECRET_NAMED_FOLDERS.patterns)
+    )
+    top = next((f for f in folders if places.match(SECRET_NAMED_FOLDERS, f, True)), path)
+    if isinstance(effect, Write) and effect.recursive and not effect.permissions:
+        # It is being filled, so what it holds now does not say what it will hold.
+        originals = [
+            read.path
+            for copier in effect.sources
+            if len(copier.sources) <= _MAX_COPIED
+            for read in copier.sources
+            if isinstance(read, Read) and posixpath.basename(read.path) == names[-1]
+        ]
+        is_new = top == path and not effect.is_folder
+        folders_involved = originals if is_new else [top, *originals]
+        return bool(originals) and all(_holds_only_source(places, f) for f in folders_involved)
+    return bool(effect.is_folder) and _holds_only_source(places, top)
+
+
+@lru_cache(maxsize=16)
+def _holds_only_source(places: Places, folder: str) -> bool:
+    """Each call has `places` of its own, so no answer outlives its call."""
+    workspace = places.project.workspace
+    pending, entries, has_source = [folder], 0, False
+    while pending:
+        kind = workspace.kind(path := pending.pop())
+        if kind == "folder":
+            names = workspace.entries(path)
+            if (entries := entries + len(names)) > _MAX_SOURCE_ENTRIES:
+                return False
+            pending += (f"{path}/{name}" for name in names)
+        elif kind == "file" and path.lower().endswith(SOURCE_SUFFIXES):
+            has_source = True
+        else:
+            return False
+    return has_source
 
 
 def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | None:

@@ -15,12 +15,15 @@ class Verb(NamedTuple):
     #: One of these options must be given; `name=value` asks for that value, in any case.
     needs: str = ""
     unless: str = ""
+    #: As `words`, for commands that would fit but are harmless.
+    but: str = ""
 
     def fits(self, run: Run) -> bool:
         return (
             (not self.needs or (bool(run.options) and _given_any(run, self.needs)))
             and _leads(self.words.lower().split(), [*run.subcommand, *run.operands])
             and not run.has(*self.unless.split())
+            and not (self.but and _leads(self.but.split(), [*run.subcommand, *run.operands]))
         )
 
 
@@ -31,12 +34,17 @@ class VerbTable:
             for program in verb.programs.split():
                 self._by_program.setdefault(program, []).append(verb)
 
-    def explain(self, run: Run) -> str | None:
-        """What harm the run does, as a sentence. A dry run does none."""
+    def harm(self, run: Run) -> str | None:
+        """What harm the run does. A dry run does none."""
         for verb in self._by_program.get(run.program, ()):
             if not run.dry and verb.fits(run):
-                return f"This `{run.program}` command {verb.harm}."
+                return verb.harm
         return None
+
+    def explain(self, run: Run) -> str | None:
+        """The same, as a sentence."""
+        harm = self.harm(run)
+        return harm and f"This `{run.program}` command {harm}."
 
 
 def _leads(globs: list[str], words: list[str]) -> bool:

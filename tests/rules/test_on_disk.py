@@ -50,3 +50,22 @@ def test_a_plugin_and_the_settings_beside_the_policy_and_the_root_are_guarded(fi
         assert "D07" in fired(command), command
     for command in ("touch Tools/Guard/Other.py", "chmod -R u+w Tools", "chmod -R u+w ~"):
         assert "D07" not in fired(command), command
+
+
+def test_a_package_named_secrets_is_looked_at_afresh_and_within_a_bound(repo):
+    guard, package = hk.Guard.load(repo), repo / "src/secrets"
+
+    def staging():
+        return guard.check_command("git add src/secrets", cwd=str(repo)).decision.value
+
+    package.mkdir(parents=True)
+    assert staging() == "deny"
+    for number in range(999):
+        (package / f"m{number}.py").touch()
+    assert staging() == "allow"
+    (package / "token").touch()
+    assert staging() == "deny"
+    (package / "token").rename(package / "token.py")
+    assert staging() == "allow"
+    (package / "one_too_many.py").touch()
+    assert staging() == "deny"

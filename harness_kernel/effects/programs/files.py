@@ -107,10 +107,14 @@ PROGRAMS = (
         style="gnu",
     ),
     Program(
-        "patch",
-        "input,i=read output,o=write strip,p= directory,d=chdir dry-run",
-        "edit read",
+        "patch gpatch",  # its diff is read in `diffs`
+        "input,i= output,o=write reject-file,r=write strip,p= directory,d=chdir dry-run,C,check "
+        "reverse,R fuzz,F= ifdef,D= prefix,B= basename-prefix,Y= suffix,z= version-control,V= "
+        "get,g= version,v force,f backup,b",
+        "edit",
+        {"output": "read"},
         style="gnu",
+        dry="version",
     ),
     Program("apply_patch applypatch"),  # this has a grammar of its own
     Program("dos2unix unix2dos", does="edit..."),

@@ -7,6 +7,7 @@ from ...model.program import Program
 _HOOKS = "verify no-verify gpg-sign,S=? no-gpg-sign"
 _MERGING = f"{_HOOKS} strategy,s= strategy-option,X= no-verify-signatures"
 _HISTORY = "output=write grep= author= S= G= L= max-count,n= since= until="
+_APPLYING = "strip,p= directory= include= exclude= whitespace= C= reject"
 _NAMES_ONLY = "stat name-only name-status numstat shortstat quiet no-patch"
 
 
@@ -40,7 +41,8 @@ _SUBCOMMANDS = (
     _git("merge", f"{_MERGING} message,m= file,F="),
     _git("rebase", f"{_MERGING} onto= exec,x=shell"),
     *(_git(name, f"{_HOOKS} mainline,m= strategy-option,X=") for name in ("cherry-pick", "revert")),
-    _git("am", _HOOKS),
+    _git("am", f"{_HOOKS} {_APPLYING} patch-format= empty= resolvemsg="),
+    _git("apply", f"{_APPLYING} reverse,R check stat numstat summary apply cached index recount"),
     _git("reset", "hard soft mixed merge keep"),
     _git("clean", "force,f dry-run,n exclude,e= interactive,i"),
     _git(
@@ -64,7 +66,7 @@ _SUBCOMMANDS = (
         "list,l,n delete,d verify,v message,m= file,F= local-user,u= format= sort= contains= "
         "no-contains= merged= no-merged= points-at=",
     ),
-    _git("stash", "message,m="),
+    _git("stash", "message,m= all,a"),
     _git("reflog", "dry-run,n"),
     _git("gc", "prune=?"),
     _git("filter-repo", dry="analyze version"),

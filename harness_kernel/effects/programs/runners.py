@@ -7,7 +7,9 @@ _UV_RUN = (
     "extra= group= only-group= no-group= env-file= index= index-url= default-index= module,m=module"
 )
 _NPX = "package,p= call,c=shell workspace,w= cache= registry= prefix="
+_DOPPLER = "project,p= config,c= token,t= scope="
 _NODE_PACKAGES = "prefix= dir,C=chdir cwd=chdir filter,F= workspace,w= registry= tag= access= otp="
+_NODE = "eval,e,print,p=code require,r= import= loader= input-type= env-file= conditions,C="
 
 
 def _runs(names: str, options: str = "") -> Program:
@@ -48,7 +50,9 @@ PROGRAMS = (
     _runs("caffeinate", "t= w="),
     _runs("xvfb-run", "server-args,s= server-num,n= error-file,e= auth-file,f="),
     _runs("strace ltrace", "o=write e= p= s= P= E= u="),
-    _runs("dotenv", "e= f= v= c="),
+    _runs("dotenv", "e= file,f= v= c="),
+    _runs("env-cmd", "file,f= environments,e= rc-file,r="),
+    Program("envchain", does="text command..."),
     Program("time", "format,f= output,o=write", "command...", style="gnu"),
     Program("nice", "adjustment,n=", "command...", style="gnu"),
     Program("ionice", "class,c= classdata,n= pid,p=", "command...", style="gnu"),
@@ -89,7 +93,34 @@ PROGRAMS = (
         "conda mamba micromamba",
         subcommands=(_runs("run", "name,n= prefix,p= cwd=chdir"),),
     ),
-    Program("bundle rbenv pyenv asdf", subcommands=(_runs("exec"),)),
+    Program(
+        "bundle rbenv pyenv nodenv goenv jenv asdf fnm opam",
+        subcommands=(_runs("exec", "using= switch="),),
+    ),
+    Program("volta", subcommands=(_runs("run", "node= npm= pnpm= yarn= env="),)),
+    Program("rustup", subcommands=(Program("run", does="text command..."),)),
+    Program("devbox", subcommands=(_runs("run", "config,c= env,e= env-file= environment="),)),
+    Program("mise", "cd,C=chdir env,E=", subcommands=(Program("exec x", "command,c=shell"),)),
+    Program("nix", "extra-experimental-features=", subcommands=(Program("develop shell"),)),
+    Program("corepack"),
+    # These give a command its secrets.
+    Program("chamber", "backend,b=", subcommands=(Program("exec"),)),
+    Program("op", "account=", subcommands=(_runs("run", "env-file= account= environment="),)),
+    Program("doppler", _DOPPLER, subcommands=(_runs("run", f"{_DOPPLER} command=shell mount="),)),
+    Program("dotenvx", subcommands=(_runs("run", "env-file,f= env,e= convention="),)),
+    Program(
+        "infisical",
+        subcommands=(_runs("run", "env,e= path= projectId= token= tags,t= command,c=shell"),),
+    ),
+    Program("railway", subcommands=(_runs("run", "service,s= environment,e="),)),
+    Program("sops", subcommands=(Program("exec-env", "user=", "text shell"),)),
+    Program(
+        "aws-vault",
+        "backend= prompt=",
+        subcommands=(
+            Program("exec", "duration,d= region= mfa-token,t= backend= prompt=", "text command..."),
+        ),
+    ),
     Program("direnv", subcommands=(Program("exec", does="text command..."),)),
     _runs("npx pnpx bunx", _NPX),
     Program("npm pnpm yarn", _NODE_PACKAGES, subcommands=(_runs("exec x dlx", _NPX),)),
@@ -108,12 +139,9 @@ PROGRAMS = (
         language="python",
         dry="version V",
     ),
-    Program(
-        "node nodejs bun tsx ts-node",
-        "eval,e,print,p=code require,r= import= loader= input-type= env-file= conditions,C=",
-        "script text...",
-        language="node",
-        dry="version v",
+    *(
+        Program(names, _NODE, "script text...", language="node", dry="version v")
+        for names in ("node nodejs tsx ts-node", "bun")
     ),
     Program(
         "perl ruby",

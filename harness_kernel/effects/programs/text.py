@@ -73,7 +73,8 @@ PROGRAMS = (
     ),
     Program(
         "yq",
-        "inplace,i,in-place output-format,o= input-format,p= indent,I=",
+        "inplace,i,in-place output-format,o= input-format,p= indent,I= expression=pattern "
+        "from-file=pattern front-matter= split-exp,s=? arg== argjson==",
         "pattern read...",
         {"inplace": "pattern edit..."},
     ),
