@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from attrs import evolve
-
-from ..model.effects import Opaque, Read, sources_of
+from ..model.effects import Read, sources_of
 from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import NO_INPUT, Invocation
 from .ledger import STANDARD_INPUT
@@ -52,20 +50,15 @@ def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> li
         code = script_text(call, Word("-"))
     if code is None:
         return None
-    is_value = UNKNOWN in code.text and _holds_only_values(code.text, language)
+    detail = _VALUE if UNKNOWN in code.text and _holds_only_values(code.text, language) else ""
     if language == "bash":
         state = call.state.for_new_shell().assign({ARGUMENTS: tuple(given)})
         frame = call.frame._replace(returns=None, breaks=None)
         if code.sources == call.frame.stdin.sources and code.text == call.frame.stdin.text:
             frame = frame._replace(stdin=NO_INPUT)
-        effects = call.walker.ledger.effects
-        first = len(effects)
-        ends = call.walker.evaluate(code, state, frame, call.recorder, fork=True)
-        if is_value and isinstance(opaque := effects[first], Opaque):
-            effects[first] = evolve(opaque, detail=_VALUE)
-        return ends
+        return call.walker.evaluate(code, state, frame, call.recorder, fork=True, detail=detail)
     if UNKNOWN in code.text:
-        call.recorder.opaque("code", code, _VALUE if is_value else "")
+        call.recorder.opaque("code", code, detail)
     if language != "other":
         from .inline import read_inline
 

@@ -92,12 +92,19 @@ class Walker:
             self.evaluate(code, evolve(state, traps=()), frame, Recorder(self.ledger, state.cwd))
 
     def evaluate(
-        self, code: Stream, state: State, frame: Frame, recorder: Recorder, *, fork: bool = False
+        self,
+        code: Stream,
+        state: State,
+        frame: Frame,
+        recorder: Recorder,
+        *,
+        fork: bool = False,
+        detail: str = "",
     ) -> list[State]:
         """Run text as shell code: in this shell as `eval` does, or with `fork` in a new one."""
         if UNKNOWN in code.text:
             wholly = not code.text.strip(UNKNOWN + " \t\n")
-            opaque = recorder.opaque("shell text" if wholly else "code", code)
+            opaque = recorder.opaque("shell text" if wholly else "code", code, detail)
             if wholly:
                 frame.stdout.write(UNKNOWN, opaque)
                 return [state]

@@ -80,8 +80,6 @@ class PathSet:
 
     def may_match(self, text: str) -> bool:
         """False for most paths, at a small part of the cost of matching them."""
-        if not self.patterns:
-            return False
         text = folded(text)
         # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
         if not self._names.isdisjoint(text.replace("*", "/").split("/")):

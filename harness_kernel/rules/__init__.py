@@ -1,6 +1,17 @@
 """The built-in rules, one module for each family."""
 
-from . import code, deletes, git, irreversible, paths, roles, secrets, self_defence, system
+from . import (
+    code,
+    deletes,
+    discarding,
+    git,
+    irreversible,
+    paths,
+    roles,
+    secrets,
+    self_defence,
+    system,
+)
 
 #: Among equally strict findings, the verdict names the one whose rule comes first here.
 BUILT_IN = (
@@ -23,7 +34,7 @@ BUILT_IN = (
     paths.warn_protected_review_paths,
     code.no_remote_code,
     system.no_system_destroy,
-    git.confirm_discard_work,
+    discarding.confirm_discard_work,
     irreversible.confirm_irreversible,
     code.confirm_opaque_command,
 )

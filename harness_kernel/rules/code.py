@@ -4,7 +4,7 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Effect, Fetch, Opaque, Run
-from ..model.rule import Objection, rule
+from ..model.rule import Objection, only_for, rule
 from ..model.verdict import Decision
 
 #: Tools whose output is meant for `eval`, by the word that asks for it, if one is needed.
@@ -25,6 +25,7 @@ SHELL_INTEGRATIONS = {
     **dict.fromkeys(("kubectl", "helm", "gh"), "completion"),
 }
 _DECODERS = ("base64", "base32", "basenc", "xxd", "openssl", "certutil", "FromBase64String")
+_NETCATS = ("nc", "ncat", "netcat")
 _SOCKET_SHELL = re.compile(r"(?i)(?:exec|system):")
 
 _UNKNOWABLE = {
@@ -55,7 +56,7 @@ def _serves_a_shell(run: Run) -> bool:
             word.lower().startswith(("tcp", "udp", "openssl", "ssl")) for word in run.args
         )
         return sockets and any(map(_SOCKET_SHELL.match, run.args))
-    return run.program in ("nc", "ncat", "netcat") and run.has("exec")
+    return run.program in _NETCATS and run.has("exec")
 
 
 @rule(
@@ -79,6 +80,7 @@ def _serves_a_shell(run: Run) -> bool:
         "curl -o i.sh https://example.com/i.sh",
     ],
 )
+@only_for("socat", *_NETCATS)
 def no_remote_code(effect: Opaque | Run, context: Context) -> str | None:
     """Downloaded or decoded text becomes the program of a shell or an interpreter; a shell is tied
     to a socket."""

@@ -1,15 +1,14 @@
-"""Git: force, protected branches, skipped hooks and lost work."""
+"""Git: force, protected branches and skipped hooks."""
 
 import re
 from collections.abc import Iterator
 
 from ..model.context import PROTECTED_BRANCHES, Context
 from ..model.effects import Run
-from ..model.paths import is_within, join, resolve
-from ..model.rule import Example, Objection, rule
+from ..model.paths import resolve
+from ..model.rule import Example, Objection, only_for, rule
 from ..model.verdict import Decision
-from ..model.words import UNKNOWN, Word, is_known
-from .verbs import Verb, VerbTable
+from ..model.words import UNKNOWN
 
 _SKIPPING_VARIABLES = {
     "HUSKY": "0",
@@ -18,46 +17,20 @@ _SKIPPING_VARIABLES = {
     "SKIP": ".+",
 }
 _CONFIG_PARAMETER = re.compile(r"([\w.]+)'?='?([^']*)")
-#: Git needs a count to read them, but one for a few keys may be set outside the call.
-_FIRST_CONFIG_KEYS = tuple(f"GIT_CONFIG_KEY_{index}" for index in range(8))
+#: Signs of settings in the environment. A count for a few keys may be set outside the call.
+_CONFIG_VARIABLES = ("GIT_CONFIG_COUNT", *(f"GIT_CONFIG_KEY_{index}" for index in range(8)))
 _FALSE = ("false", "no", "off", "0", "")
 _CHANGE_CONFIG = "unset unset-all remove-section rename-section edit".split()
 _READ_CONFIG = ("get", "get-all", "get-regexp", "get-urlmatch", "list")
 
-_CHANGES, _RECORDS = "throws away uncommitted changes", "throws away the means to recover commits"
-_UNTRACKED, _STASHED = "deletes untracked files", "throws away stashed changes"
-_UNMERGED, _REWRITES = "deletes a branch that may not be merged", "rewrites the whole history"
-_WORK_TREE = "throws away uncommitted changes in that work tree"
-_IGNORED = "the files that git ignores, such as `.env` and the guard's local hook settings"
-#: By harm, where the rule's own advice does not fit.
-_ADVICE = {
-    _UNTRACKED: "List them with `git clean -nd`, and delete by name the ones that you made.",
-    _STASHED: "Look with `git stash show -p`, and leave the stash unless the human confirms.",
-    _UNMERGED: "Use `git branch -d NAME`, which deletes only a merged branch, or ask the human.",
-    _RECORDS: "Git clears them out by itself in time. If that cannot wait, ask the human.",
-    _REWRITES: "Ask the human, who can do it in a fresh clone and warn the others.",
-    _WORK_TREE: "Commit the work there and remove it without `--force`, or ask the human.",
-}
-_DISCARDING = VerbTable(
-    Verb("git", "reset", _CHANGES, needs="hard"),
-    Verb("git", "checkout|switch", _CHANGES, needs="force"),
-    Verb("git", "clean", _UNTRACKED, needs="force config=clean.requireforce=false"),
-    Verb("git", "stash drop|clear", _STASHED),
-    Verb("git", "branch", _UNMERGED, needs="D"),
-    Verb("git", "reflog expire", _RECORDS),
-    Verb("git", "gc", _RECORDS, needs="prune=now prune=all"),
-    Verb("git", "filter-branch|filter-repo", _REWRITES),
-    Verb("git", "worktree remove", _WORK_TREE, needs="force"),
-)
 
-
-def _is_git(run: Run, *subcommands: str) -> bool:
+def is_git(run: Run, *subcommands: str) -> bool:
     return run.program == "git" and not run.dry and next(iter(run.subcommand), "") in subcommands
 
 
 def _config_assignment(run: Run) -> tuple[str, ...]:
     """The key and value of `git config KEY VALUE` or `git config set KEY VALUE`."""
-    if not _is_git(run, "config") or run.has(*_READ_CONFIG, "unset", "unset-all"):
+    if not is_git(run, "config") or run.has(*_READ_CONFIG, "unset", "unset-all"):
         return ()
     operands = run.operands[1:] if run.operands[:1] == ("set",) else run.operands
     is_set = len(operands) > 1 and ("." in operands[0] or UNKNOWN in operands[0])
@@ -65,7 +38,7 @@ def _config_assignment(run: Run) -> tuple[str, ...]:
 
 
 def changes_config(run: Run) -> bool:
-    return _is_git(run, "config") and (
+    return is_git(run, "config") and (
         bool(_config_assignment(run))
         or run.has(*_CHANGE_CONFIG)
         or any(verb in _CHANGE_CONFIG for verb in run.operands[:1])
@@ -118,10 +91,11 @@ def _protected_pushes(run: Run, context: Context) -> list[tuple[str, bool]]:
         "git commit -m 'ban git push --force'",
     ],
 )
+@only_for("git")
 def no_force_push(run: Run, context: Context) -> str | Objection | None:
     """A force push, or deleting a protected remote branch. `--force-with-lease` alone, to an
     unprotected branch, asks."""
-    if not _is_git(run, "push"):
+    if not is_git(run, "push"):
         return None
     if run.has("force", "mirror") or any(forced for _, forced, _ in _pushes(run)):
         return "A force push overwrites history that others may have built on."
@@ -138,7 +112,7 @@ def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
         key, equals, value = setting.partition("=")
         yield key, value if equals else "true"
     yield from _CONFIG_PARAMETER.findall(run.env.get("GIT_CONFIG_PARAMETERS", "")[:4096])
-    if "GIT_CONFIG_COUNT" in run.env or any(name in run.env for name in _FIRST_CONFIG_KEYS):
+    if any(map(run.env.__contains__, _CONFIG_VARIABLES)):
         for name, key in run.env.items():
             if name.startswith("GIT_CONFIG_KEY_"):
                 yield key, run.env.get(name.replace("KEY", "VALUE"), "")
@@ -170,6 +144,7 @@ def _one_off_settings(run: Run) -> Iterator[tuple[str, str]]:
         "SKIP=slow pytest",
     ],
 )
+@only_for("git")
 def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
     """Git is told to skip its hooks or signing. Moving the hooks within the project asks."""
     if run.program != "git":
@@ -208,12 +183,11 @@ def no_git_bypass_flags(run: Run, context: Context) -> str | Objection | None:
         Example("git reset --soft HEAD~1", branch="main"),
     ],
 )
+@only_for("git")
 def no_reset_hard_protected_branch(run: Run, context: Context) -> str | None:
     """`git reset --hard` moves a protected branch."""
     moves = (
-        _is_git(run, "reset")
-        and run.has("hard")
-        and run.operands[:1] not in ((), ("HEAD",), ("@",))
+        is_git(run, "reset") and run.has("hard") and run.operands[:1] not in ((), ("HEAD",), ("@",))
     )
     if moves and context.protects_branch(run.branch):
         return f"This moves the protected branch {run.branch} to {run.operands[0]}."
@@ -238,72 +212,9 @@ def no_reset_hard_protected_branch(run: Run, context: Context) -> str | None:
         Example("git checkout -b topic && git push -u origin HEAD", branch="main"),
     ],
 )
+@only_for("git")
 def confirm_direct_push_protected_branch(run: Run, context: Context) -> str | None:
     """A push whose destination is a protected branch, named or implied."""
-    if _is_git(run, "push") and (pushes := _protected_pushes(run, context)):
+    if is_git(run, "push") and (pushes := _protected_pushes(run, context)):
         return f"This pushes straight to {pushes[0][0]}, which is protected."
     return None
-
-
-def _restores_whole_tree(run: Run, context: Context) -> bool:
-    if run.has("patch") or (run.has("staged") and not run.has("worktree")):
-        return False
-    return any(
-        word.wholesale
-        or word in (":/", ":/.", ":/*", ":(top)", "*", "./*")
-        or (word[:1] not in ("", UNKNOWN) and is_within(run.cwd, join(run.cwd, word)))
-        or join(run.cwd, word or UNKNOWN) in context._places.roots
-        for word in run.operands
-    )
-
-
-def _restores_named_files(run: Run) -> bool:
-    """With paths after `--`, `checkout -f` touches no others."""
-    paths = run.args[run.args.index(Word("--")) + 1 :] if "--" in run.args else ()
-    return bool(paths) and all(is_known(path) and not path.startswith(":") for path in paths)
-
-
-@rule(
-    "D04:confirm-discard-work",
-    on=Run,
-    decision=Decision.ASK,
-    advice="Keep the work with `git stash -u`, or restore files by name: `git restore src/app.py`.",
-    fires=[
-        "git reset --hard",
-        "git clean -fdx",
-        "git checkout -- .",
-        "git restore .",
-        "git switch --discard-changes topic",
-        "git stash drop",
-        "git branch -D old",
-        "git gc --prune=now",
-        "git worktree remove --force ../wt",
-        Example("git stash --all", Decision.WARN),
-    ],
-    passes=[
-        "git restore src/app.py",
-        "git restore --staged .",
-        "git clean -nd",
-        "git branch -d merged",
-        "git stash pop",
-    ],
-)
-def confirm_discard_work(run: Run, context: Context) -> Objection | None:
-    """Git loses work in bulk: a hard reset, a clean, a restore of the whole tree, and the like.
-    Stashing ignored files warns."""
-    if run.program != "git":
-        return None
-    harm = _DISCARDING.harm(run)
-    if _is_git(run, "checkout", "restore") and _restores_whole_tree(run, context):
-        harm = f"{_CHANGES} in the whole tree"
-    elif _is_git(run, "checkout") and _restores_named_files(run):
-        harm = None
-    elif _is_git(run, "branch") and run.has("delete") and run.has("force"):
-        harm = _UNMERGED
-    elif harm == _UNTRACKED and run.has("x", "X"):
-        advice = "List them with `git clean -ndx`, and delete by name the ones that you made."
-        return Objection(f"This `git` command {harm}, with {_IGNORED}.", advice=advice)
-    elif _is_git(run, "stash") and run.has("all") and not (harm or "list" in run.operands[:1]):
-        advice = "Bring them back soon with `git stash pop`. `git stash -u` leaves them in place."
-        return Objection(f"This also takes away {_IGNORED}.", Decision.WARN, advice)
-    return Objection(f"This `git` command {harm}.", advice=_ADVICE.get(harm)) if harm else None

@@ -4,7 +4,7 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Run
-from ..model.rule import Objection, rule
+from ..model.rule import Objection, only_for, rule
 from ..model.verdict import Decision
 from . import sql
 from .verbs import Verb, VerbTable
@@ -122,6 +122,7 @@ def _prints_help(run: Run) -> bool:
         "docker compose down",
     ],
 )
+@only_for(*IRREVERSIBLE.by_program, *sql.CLIENTS, *_REDIS_CLIENTS)
 def confirm_irreversible(run: Run, context: Context) -> Objection | None:
     """Destroying infrastructure, publishing a release, or wiping a database or a volume."""
     if run.program in sql.CLIENTS and (statement := sql.lossy_statement(run)):

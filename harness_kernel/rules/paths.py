@@ -7,7 +7,7 @@ from ..model.context import Context
 from ..model.effects import Delete, Run, Write
 from ..model.paths import is_within
 from ..model.patterns import PathSet
-from ..model.rule import Example, Objection, rule
+from ..model.rule import Example, Objection, only_for, rule
 from ..model.verdict import Decision
 from .git import changes_config
 from .protected import fits, is_elsewhere, protection, shown
@@ -129,6 +129,7 @@ def _is_usual_work_tree(effect: Write | Delete, context: Context) -> bool:
         "git worktree add ../topic",
     ],
 )
+@only_for("git")
 def confirm_write_outside_project(effect: Write | Delete | Run, context: Context) -> str | None:
     """A write or a plain delete outside the project and the scratch folders."""
     if isinstance(effect, Run):

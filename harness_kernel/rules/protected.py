@@ -84,9 +84,14 @@ def spellings(effect: PathEffect) -> Iterator[str]:
 
 
 def fits(paths: PathSet, effect: PathEffect, context: Context) -> bool:
-    return paths.may_match(f"{effect.path}/{effect.named}") and any(
-        context._places.match(paths, path, effect.is_folder) for path in spellings(effect)
-    )
+    if not (paths.patterns and _may_fit(paths, effect)):
+        return False
+    return any(context._places.match(paths, path, effect.is_folder) for path in spellings(effect))
+
+
+def _may_fit(paths: PathSet, effect: PathEffect) -> bool:
+    path, named = effect.path, effect.named
+    return paths.may_match(path if path == named else f"{path}/{named}")
 
 
 def is_secret(
@@ -95,7 +100,7 @@ def is_secret(
     """With `trust_folder` false, a template in an unknown folder counts as a secret."""
     if fits(context._places.project.policy_paths["secrets"], effect, context):
         return True
-    if not _ANY_SECRET.may_match(f"{effect.path}/{effect.named}"):
+    if not _may_fit(_ANY_SECRET, effect):
         return False
     folder, places = effect.is_folder, context._places
     for path in spellings(effect):

@@ -2,7 +2,7 @@
 
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
-from ..model.rule import Example, rule
+from ..model.rule import Example, only_for, rule
 from ..model.verdict import Decision
 from .git import changes_config
 from .protected import is_elsewhere, shown
@@ -76,6 +76,7 @@ def _changes_repository(run: Run) -> bool:
         "git commit -am fix",
     ],
 )
+@only_for("git")
 def reviewer_no_write(effect: Write | Delete | Run, context: Context) -> str | None:
     """In the role `reviewer`, a write or a delete outside scratch, or a git command that changes
     the repository or a remote."""

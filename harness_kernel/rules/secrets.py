@@ -3,7 +3,7 @@
 from ..model.call import ToolCall
 from ..model.context import Context
 from ..model.effects import Effect, Fetch, Read, Run, Stage, Write
-from ..model.rule import Example, Objection, rule
+from ..model.rule import Example, Objection, only_for, rule
 from ..model.verdict import Code, Decision
 from .protected import is_secret, shown
 
@@ -50,6 +50,7 @@ def _secret_in(effect: Read | Run, context: Context) -> str | None:
         "env | sort",
     ],
 )
+@only_for(*_LIST_THE_ENVIRONMENT)
 def no_secret_exfil(effect: Read | Run, context: Context) -> str | Objection | None:
     """A secret file, or the whole environment, flows to the network. In an auth header it asks."""
     if not (context._flow.uses_network and (secret := _secret_in(effect, context))):
@@ -142,6 +143,7 @@ def _shows(effect: Effect) -> bool:
         "GH_TOKEN=$(gh auth token) ./release.sh",
     ],
 )
+@only_for("gh")
 def confirm_secret_read(effect: Read | Run, context: Context) -> str | None:
     """A secret's content would reach the agent or another file."""
     if isinstance(effect, Run):

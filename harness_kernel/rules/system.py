@@ -4,7 +4,7 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
-from ..model.rule import rule
+from ..model.rule import only_for, rule
 from ..model.verdict import Decision
 from .verbs import Verb, VerbTable
 
@@ -55,6 +55,7 @@ _DESTRUCTIVE = VerbTable(
     ],
     passes=["git commit -m 'never use sudo'", "command -v sudo", "cat <<'E'\n$(sudo id)\nE"],
 )
+@only_for(*_ELEVATORS, "Start-Process")
 def no_sudo(run: Run, context: Context) -> str | None:
     """A command runs as another user: sudo, doas, su, pkexec, run0, runas or `-Verb RunAs`."""
     verbs = run.options.get("verb", ()) if run.program == "Start-Process" else ()

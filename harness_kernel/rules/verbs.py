@@ -19,24 +19,26 @@ class Verb(NamedTuple):
     but: str = ""
 
     def fits(self, run: Run) -> bool:
+        if self.needs and not (run.options and _given_any(run, self.needs)):
+            return False
+        words = [*run.subcommand, *run.operands]
         return (
-            (not self.needs or (bool(run.options) and _given_any(run, self.needs)))
-            and _leads(self.words.lower().split(), [*run.subcommand, *run.operands])
+            _leads(self.words.lower().split(), words)
             and not run.has(*self.unless.split())
-            and not (self.but and _leads(self.but.split(), [*run.subcommand, *run.operands]))
+            and not (self.but and _leads(self.but.split(), words))
         )
 
 
 class VerbTable:
     def __init__(self, *verbs: Verb) -> None:
-        self._by_program: dict[str, list[Verb]] = {}
+        self.by_program: dict[str, list[Verb]] = {}
         for verb in verbs:
             for program in verb.programs.split():
-                self._by_program.setdefault(program, []).append(verb)
+                self.by_program.setdefault(program, []).append(verb)
 
     def harm(self, run: Run) -> str | None:
         """What harm the run does. A dry run does none."""
-        for verb in self._by_program.get(run.program, ()):
+        for verb in self.by_program.get(run.program, ()):
             if not run.dry and verb.fits(run):
                 return verb.harm
         return None

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness_kernel.guard import judging
 from support import furnished, rows
 
 ACCEPTED = {"allow": {"allow", "warn"}, "stop": {"ask", "deny"}}
@@ -22,3 +23,16 @@ def test_a_labelled_call_gets_its_verdict(row):
     assert (verdict.rule or "").startswith(row.get("winner", ""))
     if "rule" in row:
         assert any(finding.rule.startswith(row["rule"]) for finding in verdict.findings)
+
+
+def test_a_rule_that_names_its_programs_misses_no_other(monkeypatch):
+    names = ("cases.jsonl", "more-cases.jsonl")
+    commands = [row["command"] for name in names for row in rows(name) if "command" in row]
+
+    def findings():
+        guard = furnished(branch="main")
+        return [guard.check_command(command, role="reviewer").findings for command in commands]
+
+    sparing = findings()
+    monkeypatch.setattr(judging, "programs_of", lambda rule: None)
+    assert findings() == sparing
