@@ -15,6 +15,8 @@ from .excusing import ON_CODE, QUOTED, stages
 
 Faults = Sequence[tuple[str, str]]
 
+#: Most entries are like this, which spares the hook from compiling the pattern of each fault.
+_PLAIN = re.compile(r"(?a)(?!refs/|remotes/|origin/|.*\.\*)\.?[\w*-]+(?:(?:/\.?|\.)[\w*-]+)*")
 _ESCAPE = (
     r"[\b\t\n\f\r]",
     "has an escape such as \\n or \\b; put it in single quotes, which keep a backslash",
@@ -74,6 +76,8 @@ def check_matchable(policy: Policy, programs: ProgramTable) -> None:
         raise policy._error("protect.branches", "an entry is empty; name a branch")
     for key, texts, faults in _entries(policy):
         for text in texts:
+            if faults is not _PROGRAM_FAULTS and _PLAIN.fullmatch(text):
+                continue
             if fix := _fault_in(text, faults):
                 raise policy._error(key, f"{text!r} {fix}")
             if faults is not _REGEX_FAULTS and not text.isprintable():

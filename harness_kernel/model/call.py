@@ -9,7 +9,7 @@ from attrs import field, frozen
 from .value import Value
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class ToolCall(Value):
     """A tool's name and arguments, in a host's own dialect and not yet validated."""
 

@@ -7,14 +7,15 @@ from typing import Literal
 
 from attrs import field, frozen
 
+from .value import Value
 from .words import Span, Stream, Word, readable
 
 #: Where a program's standard output goes. A `capture` is a `$(...)`.
 Output = Literal["agent", "pipe", "capture", "file", "nowhere"]
 
 
-@frozen(kw_only=True, repr=False)
-class Effect:
+@frozen(kw_only=True, eq=False, repr=False)
+class Effect(Value):
     """One thing that a call would do."""
 
     #: The argv of the command that causes it; empty for a file tool.
@@ -35,7 +36,7 @@ class Effect:
         return follow(self, lambda effect: effect.sources)
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Run(Effect):
     """A program runs. A wrapper such as `env` and the command that it wraps are one each."""
 
@@ -68,7 +69,7 @@ class Run(Effect):
         return readable(f"run {' '.join((self.program, *words))} in {self.cwd}")
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class PathEffect(Effect):
     """Something happens to a path."""
 
@@ -90,7 +91,7 @@ class PathEffect(Effect):
         return readable(f"{verb} {self.path}{' recursively' if self.recursive else ''}")
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Read(PathEffect):
     """A path's content is read."""
 
@@ -98,7 +99,7 @@ class Read(PathEffect):
     shown: bool = False
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Write(PathEffect):
     """A path is created, or its content or its permissions change."""
 
@@ -106,7 +107,7 @@ class Write(PathEffect):
     permissions: bool = False
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Delete(PathEffect):
     """A path goes away."""
 
@@ -114,7 +115,7 @@ class Delete(PathEffect):
     moved: bool = False
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Stage(PathEffect):
     """A path is added to git's index."""
 
@@ -122,7 +123,7 @@ class Stage(PathEffect):
     forced: bool = False
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Fetch(Effect):
     """The network is used. `sources` is what is sent; a raw socket has a `tcp://` URL."""
 
@@ -139,7 +140,7 @@ class Fetch(Effect):
 Obscurity = Literal["program", "shell text", "code", "script", "syntax"]
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True, eq=False, repr=False)
 class Opaque(Effect):
     """Something unknowable runs. `sources` is where its text comes from."""
 

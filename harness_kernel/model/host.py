@@ -28,7 +28,7 @@ NEEDED_KEY = {
 }
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Tool(Value):
     """A tool's class, and the keys of the arguments that matter.
 
@@ -54,7 +54,7 @@ class Tool(Value):
             raise UsageError(f"a {self.kind} tool needs `{key}`: the argument that holds it")
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Host(Value):
     """A program that runs an agent."""
 

@@ -18,7 +18,7 @@ POLICY_FILE = "harness.toml"
 _AT_LEAST = r"\s*>=\s*\d{1,9}(\.\d{1,9}){0,2}\s*"
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Protect(Value):
     """Additions to the built-in lists."""
 
@@ -29,7 +29,7 @@ class Protect(Value):
     warn: tuple[str, ...] = ()
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Floor(Value):
     """What happens to a tool that the host's row does not admit."""
 
@@ -37,7 +37,7 @@ class Floor(Value):
     unknown: Literal["deny", "ask"] = "deny"
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Checks(Value):
     """What `pytest --harness-floor` checks besides the guard. Paths are globs from the policy."""
 
@@ -47,7 +47,7 @@ class Checks(Value):
     claims: tuple[str, ...] = ()
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Exemption(Value):
     """An entry of `[[exceptions]]`. With both `path` and `command`, both must fit."""
 
@@ -57,7 +57,7 @@ class Exemption(Value):
     command: str | None = None
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class DeclaredRule(Value):
     """An entry of `[[rules]]`."""
 
@@ -73,7 +73,7 @@ class DeclaredRule(Value):
     passes: tuple[str, ...] = ()
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Policy(Value):
     """A frozen mirror of `harness.toml`. The default is the built-in behaviour."""
 

@@ -49,7 +49,7 @@ ROLES = {
 }
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Program(Value):
     """What a program does with its options and operands.
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .context import Context, Role
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Objection(Value):
     """What a rule returns in place of a plain reason, to vary its decision or its advice."""
 
@@ -26,7 +26,7 @@ class Objection(Value):
     advice: str | None = None
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Example(Value):
     """A shell command or a tool call, with the in-memory project in which it is judged."""
 
@@ -42,7 +42,7 @@ class Example(Value):
 Check = Callable[[Any, "Context"], str | Objection | None]
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Rule(Value):
     """A check on one kind of effect, with the examples that pin it. Make one with `rule`."""
 

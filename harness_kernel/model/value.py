@@ -1,4 +1,4 @@
-"""A `repr` for the value types that the hook loads."""
+"""What attrs would generate for each of the value types that the hook loads."""
 
 from typing import Any
 
@@ -6,9 +6,19 @@ import attrs
 
 
 class Value:
-    """With `repr=False`. Generating a `repr` is half the cost of defining an attrs class."""
+    """With `eq=False` and `repr=False`, which cut the cost of defining a class by two thirds."""
 
     __slots__ = ()
+
+    def __eq__(self: Any, other: Any) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        names = [field.name for field in attrs.fields(type(self)) if field.eq]
+        return [getattr(self, name) for name in names] == [getattr(other, name) for name in names]
+
+    def __hash__(self: Any) -> int:
+        fields = (field for field in attrs.fields(type(self)) if field.eq)
+        return hash(tuple(getattr(self, field.name) for field in fields if field.hash is not False))
 
     def __repr__(self: Any) -> str:
         fields = (field.name for field in attrs.fields(type(self)) if field.repr)

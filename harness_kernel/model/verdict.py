@@ -45,7 +45,7 @@ class Code(StrEnum):
     INTERNAL = "INTERNAL"
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Finding(Value):
     """One rule's objection to one effect."""
 
@@ -59,7 +59,7 @@ class Finding(Value):
     exception: Exemption | None = None
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Verdict(Value):
     """The first of the strictest findings, and all that led to it. Allow means "no objection"."""
 

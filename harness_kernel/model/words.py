@@ -60,7 +60,7 @@ def derived(word: Word, text: str) -> Word:
     return Word(text, word.span, word.sources)
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Stream(Value):
     """What flows through a pipe or sits in a file: the text, as far as known, and its sources."""
 

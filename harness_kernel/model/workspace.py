@@ -10,7 +10,7 @@ from .value import Value
 Kind = Literal["file", "folder", "link"]
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Checkout(Value):
     """A git work tree. `branch` is None when HEAD is detached or cannot be read."""
 

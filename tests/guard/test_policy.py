@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.guard import matchable
 from support import furnished, outcome
 
 EXCEPTION = '[[exceptions]]\nreason = "Safe."\n'
@@ -170,3 +173,13 @@ def test_patterns_are_anchored_at_the_nearest_policy(repo):
 def test_a_pattern_that_runs_away_denies():
     guard = furnished(f'{RULE}program = "x"\nargs = ["(a|aa)+"]')
     assert outcome(guard.check_command("x " + "a" * 200 + "b")) == "deny team"
+
+
+def test_an_entry_that_is_taken_for_plain_has_no_fault():
+    chance = random.Random(1)
+    pieces = [*"a b_ é * ** . .. / - , ^ $ + ! refs/ origin/ remotes/".split(), " ", "\n"]
+    texts = ("".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(20_000))
+    plain = set(filter(matchable._PLAIN.fullmatch, texts))
+    faults = (*matchable._PATH_FAULTS, *matchable._BRANCH_FAULTS, *matchable._REGEX_FAULTS)
+    assert len(plain) > 100
+    assert [text for text in plain if matchable._fault_in(text, faults)] == []

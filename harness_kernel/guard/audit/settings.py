@@ -165,7 +165,8 @@ def _excepted(exception: Exemption, examples: Sequence[Example]) -> Iterator[Exa
                 write = ToolCall("Write", {"file_path": sample_path(inside), "content": ""})
                 calls.append(Example(write))
     else:
-        endings = ("", *(f" {e.call.split()[-1]}" for e in examples if str(e.call) == e.call != ""))
+        typed = (e.call for e in examples if isinstance(e.call, str) and e.call)
+        endings = ("", *(f" {text.split()[-1]}" for text in typed))
         calls += (Example(f"{command}{ending}") for ending in endings)
         if exception.rule.startswith(ON_CODE) and len(stages(command or "")) == 1:
             calls.insert(0, Example(f"{command} | sh"))
