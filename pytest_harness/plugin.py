@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from . import checks
+from .loading import PlainImports, without_collecting
 
 if TYPE_CHECKING:
     from .assertions import GuardFixture
@@ -30,6 +30,11 @@ _HOOK_HELP = "Test this hook command in place of the guard."
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(checks)
+
+
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    sys.meta_path.insert(0, finder := PlainImports())
+    early_config.add_cleanup(partial(sys.meta_path.remove, finder))
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -74,7 +79,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("help", False):
         return
     if config.getoption("harness_floor"):
-        with _without_collecting():
+        with without_collecting():
             from .floor import FloorPlugin
 
             config.pluginmanager.register(FloorPlugin(config), "harness-floor")
@@ -82,18 +87,6 @@ def pytest_configure(config: pytest.Config) -> None:
         from .coverage import CoveragePlugin
 
         config.pluginmanager.register(CoveragePlugin(config), "harness-cov")
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """All that imports make is there to stay, so each search of it for garbage is time lost."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -25,6 +25,19 @@ def test_the_garbage_collector_is_left_as_it_was(pytester, switch, request):
     assert gc.isenabled() is (switch is gc.enable)
 
 
+def test_the_kernel_is_not_rewritten_though_it_comes_with_a_plugin(pytester):
+    pytester.makeconftest("import pytest; pytest.register_assert_rewrite('harness_kernel')")
+    pytester.makepyfile(
+        """
+        from harness_kernel.guard import core
+
+        def test_loader():
+            assert type(core.__loader__).__name__ == "SourceFileLoader"
+        """
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
 def test_without_the_flag_it_adds_nothing(pytester):
     assert pytester.runpytest().ret == pytest.ExitCode.NO_TESTS_COLLECTED
 
