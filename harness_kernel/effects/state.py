@@ -55,7 +55,7 @@ class State:
         checksum = self.checksum
         for name, value in values.items():
             if value is not (old := self.variables.get(name)):
-                checksum ^= hash((name, _identity(old))) ^ hash((name, _identity(value)))
+                checksum ^= _checksum(name, old) ^ _checksum(name, value)
             if export or name in self.exported:
                 exports[name] = (UNKNOWN_WORD,) if value is None else value
         # Not by `evolve`, which would double the cost of every `cd`.
@@ -91,12 +91,9 @@ class State:
 
     def after(self, children: Iterable[State]) -> list[State]:
         """This shell once another process has ended: only what it did to git remains."""
-        branches = self.branches
         return join(
-            [
-                self if c.branches is branches else evolve(self, branches=c.branches)
-                for c in children
-            ]
+            self if child.branches is self.branches else evolve(self, branches=child.branches)
+            for child in children
         )
 
     def knows_same_as(self, other: State) -> bool:
@@ -127,6 +124,9 @@ class _Environment(Mapping[str, Word]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (dict(self),)  # in another process, names hash to other buckets
 
 
 def join(states: Iterable[State]) -> list[State]:
@@ -176,6 +176,11 @@ def _same(one: State, other: State) -> bool:
         and one.variables == other.variables
         and one.knows_same_as(other)
     )
+
+
+def _checksum(name: str, value: Value | None) -> int:
+    """Of an array's last item alone, so that a long one costs no more to pass around."""
+    return hash((name, _identity(value and value[-1:])))
 
 
 def _identity(value: Value | None) -> object:

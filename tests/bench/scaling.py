@@ -48,6 +48,8 @@ BASH = {
     ),
     "exported variables and git": ("", "export V#=#; git status\n", ""),
     "exported variables and agents": ("", "export V#=#; claude -p go\n", ""),
+    "an array and functions": ("f() { :; }\n", 'set -- "$1" f#; a+=(f#); f\n', ""),
+    "a diff": ("git apply <<'E'\n", "--- a/f#\n+++ b/f#\n@@ -1 +1 @@\n-a\n+b\n", "E"),
     "local variables": ("f() {\n", "local v#=#\n", "}; f"),
     "variables and subshells": ("", "v#=$(cat f#)\n", ""),
     "a chain of variables": ("v0=$(cat a)\n", "v#=$(tr a b <<< $v¬)\n", ""),

@@ -1,6 +1,9 @@
 """States share what they can, and must still tell apart all that differs."""
 
+import pickle
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -53,6 +56,15 @@ def test_each_program_sees_the_environment_of_its_own_moment():
     assert first == {"A": "1", "B": "2", "C": UNKNOWN}
     assert second == {"A": "5", "C": UNKNOWN}
     assert (len(second), "B" in second, "D" in second) == (2, False, False)
+
+
+def test_an_environment_can_be_read_in_another_process():
+    run = hk.Guard.in_memory().check_command("A=1 B=2 C=3 make").effects[0]
+    code = (
+        "import pickle, sys; env = pickle.load(sys.stdin.buffer).env; print(*map(env.get, 'ABC'))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(run))
+    assert printed.split() == [b"1", b"2", b"3"]
 
 
 def test_a_thousand_branches_that_each_set_a_variable_are_judged():
