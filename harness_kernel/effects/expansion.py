@@ -110,6 +110,7 @@ class Expander:
 
     def _pieces(self, parts: Sequence[Part]) -> list[Piece]:
         pieces: list[Piece] = []
+        self._budget.spend_steps(len(parts) // 2)
         for part in parts:
             count = len(pieces)
             if type(part) is Text:

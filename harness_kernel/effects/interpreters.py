@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from ..model.effects import Read, sources_of
+from ..model.effects import Read, Run, sources_of
 from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import NO_INPUT, Invocation
 from .ledger import STANDARD_INPUT
@@ -20,9 +20,9 @@ _BY_SUFFIX = {".ps1": ["pwsh", "-File"], ".bat": ["cmd", "/c"], ".cmd": ["cmd", 
 _VALUE = "a value"
 _QUOTED = r"""\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
 _WHOLE_WORD = r"(?:\A|[\s;&|(`])\x00"
-_STATEMENT = r"(?:\A|[\n;{])[ \t(]*+\x00"
+_OPERAND = r"(?:\w\(|[,=*+\[-])[ \t]*+\x00"
 _RUNS_TEXT = (
-    r"\b(?:eval|exec(?!ute)\w*|system|popen|spawn\w*|Function|subprocess|child_process|runIn\w+)\b"
+    r"(?:eval|exec(?!ute)\w*|system|popen|spawn\w*|Function|subprocess|child_process|runIn\w+)\b"
 )
 
 
@@ -50,7 +50,7 @@ def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> li
         code = script_text(call, Word("-"))
     if code is None:
         return None
-    detail = _VALUE if UNKNOWN in code.text and _holds_only_values(code.text, language) else ""
+    detail = _VALUE if UNKNOWN in code.text and _holds_only_values(code, language) else ""
     if language == "bash":
         state = call.state.for_new_shell().assign({ARGUMENTS: tuple(given)})
         frame = call.frame._replace(returns=None, breaks=None)
@@ -66,11 +66,14 @@ def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> li
     return None
 
 
-def _holds_only_values(code: str, language: str) -> bool:
+def _holds_only_values(code: Stream, language: str) -> bool:
     """Whether the unknown parts stand where data does: `print('$ID')`, or `curl host/jobs/$ID`."""
+    if any(isinstance(source, Run) and source.output == "pipe" for source in code.sources):
+        return False
+    unquoted = re.sub(_QUOTED, "''", code.text)
     if language == "bash":  # its reader finds a value that is run after all
-        return not re.search(_WHOLE_WORD, re.sub(_QUOTED, "''", code))
-    return not (re.search(_STATEMENT, code) or re.search(_RUNS_TEXT, code))
+        return not re.search(_WHOLE_WORD, unquoted)
+    return UNKNOWN not in re.sub(_OPERAND, "", unquoted) and not re.search(_RUNS_TEXT, code.text)
 
 
 def script_text(call: Invocation, script: Word) -> Stream | None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from ..model.program import Program
-from ..model.words import Word, derived
+from ..model.words import SOME_NAME, Word, derived
 from .options import Arguments, parse
 
 #: Verbs that may stand before the operands, and change nothing about them.
@@ -22,6 +23,9 @@ _MARKED = {
 }
 #: Programs from packages that pnpm and yarn run by their bare name, and that the guard knows.
 _BINARIES = "cdk cross-env dotenv dotenvx env-cmd node prisma rimraf ts-node tsx vercel".split()
+_FILE = r"[^\s|=()\[\]]*(?:/[^\s|=()\[\]]+|\w\.(?:ya?ml|json|toml|xml))"
+#: Some package of a workspace, which usually lies two folders down.
+_PACKAGE = Word(f"{SOME_NAME}/{SOME_NAME}")
 _MANAGERS = ("npm", "npx", "pnpm", "pnpx", "yarn")
 
 
@@ -50,6 +54,10 @@ def _optional_verb(
         position = next(index for index, word in enumerate(args) if word is verb)
         arguments = parse(program, [*args[:position], *args[position + 1 :]])
         arguments.subcommand = (verb,)
+    expression = arguments.roles.get("pattern", ())
+    if name == "yq" and expression and re.fullmatch(_FILE, expression[0][-255:]):  # it is optional
+        role = "edit" if "inplace" in arguments.options else "read"
+        arguments.roles.setdefault(role, []).insert(0, expression[0])
     return arguments
 
 
@@ -80,6 +88,8 @@ def _package_manager(
             return arguments
         rest = _from_first_operand("from= include= exclude= jobs,j=", words[2:])
         words = [derived(words[0], name), *rest]
+    if verb.startswith("workspace") or arguments.given("filter workspace"):
+        arguments.roles.setdefault("chdir", []).append(_PACKAGE)
     return _wrapping(arguments, words)
 
 

@@ -93,12 +93,27 @@ def _comes_from(variables: Words, words: Words, code: Effect, context: Context) 
     return bool(code.sources) and all(
         _is_caused_by(variables, words, source, context, whole=True)
         and all(earlier.command == source.command for earlier in source.sources)
+        # The commands that come out of a text have all of its sources, so look at that text too.
+        and not any(_is_mixed(each, context) for each in context._flow.consumers_of(source))
         for source in code.sources
     )
+
+
+def _is_mixed(code: Effect, context: Context) -> bool:
+    """More unknown parts than sources: one is a variable that may hold anything."""
+    if not isinstance(code, Opaque) or code.kind == "program":
+        return False
+    runs = context._flow.launchers.get(id(code.command), ())
+    in_arguments = any(getattr(word, "sources", ()) for word in code.command)
+    text = "".join(code.command if in_arguments else (run.stdin.text for run in runs[:1]))
+    return text.count(UNKNOWN) > len(code.sources)
 
 
 def _skips_more(words: Words, run: Run, context: Context) -> bool:
     """To allow `SKIP=mypy` is not to allow `HUSKY=0` or `--no-verify` along with it."""
     others = {name: value for name, value in run.env.items() if f"{name}={value}" not in words}
     rule = next(rule for rule in BUILT_IN if rule.id.startswith(_ON_VARIABLES))
-    return others != run.env and rule.check(evolve(run, env=others), context) is not None
+    named = {"no-verify" if word == "-n" else word.removeprefix("--") for word in words}
+    options = {name: values for name, values in run.options.items() if name not in named}
+    rest = evolve(run, env=others, options=options)
+    return others != run.env and rule.check(rest, context) is not None

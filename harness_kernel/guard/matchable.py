@@ -10,7 +10,7 @@ from ..model.policy import DeclaredRule, Exemption, Policy
 from ..model.program import Program
 from ..model.rule import Rule
 from ..model.words import Word
-from ..rules import BUILT_IN
+from ..rules import BUILT_IN, sql
 from .excusing import ON_CODE, QUOTED, stages
 
 Faults = Sequence[tuple[str, str]]
@@ -133,7 +133,7 @@ def _check_program(
     if usual != rule.program:
         problem = f"rules see {rule.program!r} as {usual!r}; write that"
         raise policy._error(f"{key}.program", problem)
-    verbs = [] if "sql" in usual else _VERBS.split()  # `delete from` starts one argument
+    verbs = [] if usual in sql.CLIENTS else _VERBS.split()  # `delete from` is one argument
     verbs += (name for each in (row.subcommands if row else ()) for name in each.names.split())
     for text in rule.args:
         first, space, _ = text.partition(" ")
@@ -169,7 +169,9 @@ def _wrapper_faults(row: Program, words: Sequence[str]) -> Iterator[str]:
     from ..effects.options import parse
 
     arguments = parse(row, tuple(map(Word, words[1:])))
-    if row.language == "bash" and "code" in arguments.roles:
+    # `su` is itself what R01 objects to.
+    is_text = "shell" in arguments.roles and words[0] != "su"
+    if is_text or (row.language == "bash" and "code" in arguments.roles):
         yield "gives text to a shell; name the command in that text"
     # `sudo` and `env` do something of their own as well.
     only_wraps = "command..." in arguments.program.does and not row.assigns

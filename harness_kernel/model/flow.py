@@ -66,9 +66,9 @@ class Flow:
 
 
 def names_program(words: Sequence[str], program: str) -> bool:
-    """Whether one of the words is this very word, or was before `npx` took its version off."""
-    span = getattr(program, "span", None)
+    """Whether a word is this very word, or what `npx a@1` or `yarn workspace` made it of."""
+    span, forms = getattr(program, "span", None), (f"{program}@", "workspace")
     return any(
-        word is program or (word.startswith(f"{program}@") and getattr(word, "span", ()) == span)
+        word is program or (word.startswith(forms) and getattr(word, "span", ()) == span)
         for word in words
     )

@@ -109,7 +109,7 @@ class Places:
 
     def match(self, paths: PathSet, path: str, is_folder: bool | None = None) -> str | None:
         """The first pattern of a set that the path fits."""
-        lowered = folded(path)
+        lowered = folded(self._with_root(paths, path))
         for pattern in paths.patterns:
             if pattern.needle in lowered:
                 tail = self._tail(path, pattern, paths.from_policy)
@@ -119,6 +119,13 @@ class Places:
                 ):
                     return pattern.text
         return None
+
+    def may_match(self, paths: PathSet, text: str) -> bool:
+        return paths.may_match(self._with_root(paths, text))
+
+    def _with_root(self, paths: PathSet, text: str) -> str:
+        """A policy above the project may name its root, for which a linked work tree stands in."""
+        return f"{self.project.root}/{text}" if paths.from_policy else text
 
     def _tail(self, path: str, pattern: PathPattern, from_policy: bool) -> str | None:
         """The part of a path that the pattern is matched against."""

@@ -23,6 +23,7 @@ _ADVICE = {
     _REWRITES: "Ask the human, who can do it in a fresh clone and warn the others.",
     _WORK_TREE: "Commit the work there and remove it without `--force`, or ask the human.",
 }
+_EVERYTHING = (":/", ":/.", ":/*", ":(top)", "*", "./*", "**", "./**", "**/*")
 _DISCARDING = VerbTable(
     Verb("git", "reset", _CHANGES, needs="hard"),
     Verb("git", "checkout|switch", _CHANGES, needs="force"),
@@ -41,7 +42,7 @@ def _restores_whole_tree(run: Run, context: Context) -> bool:
         return False
     return any(
         word.wholesale
-        or word in (":/", ":/.", ":/*", ":(top)", "*", "./*")
+        or word in _EVERYTHING
         or (word[:1] not in ("", UNKNOWN) and is_within(run.cwd, join(run.cwd, word)))
         or join(run.cwd, word or UNKNOWN) in context._places.roots
         for word in run.operands

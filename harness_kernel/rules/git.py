@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..model.context import PROTECTED_BRANCHES, Context
-from ..model.effects import Run
+from ..model.effects import Effect, Run, Write
 from ..model.paths import resolve
 from ..model.rule import Example, Objection, only_for, rule
 from ..model.verdict import Decision
@@ -43,6 +43,13 @@ def changes_config(run: Run) -> bool:
         or run.has(*_CHANGE_CONFIG)
         or any(verb in _CHANGE_CONFIG for verb in run.operands[:1])
     )
+
+
+def adds_work_tree(effect: Effect) -> bool:
+    match effect.sources:
+        case (Run(program="git", subcommand=("worktree",)),):
+            return isinstance(effect, Write) and effect.recursive
+    return False
 
 
 def _pushes(run: Run) -> Iterator[tuple[str, bool, bool]]:

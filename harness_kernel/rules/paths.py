@@ -9,7 +9,7 @@ from ..model.paths import is_within
 from ..model.patterns import PathSet
 from ..model.rule import Example, Objection, only_for, rule
 from ..model.verdict import Decision
-from .git import changes_config
+from .git import adds_work_tree, changes_config
 from .protected import fits, is_elsewhere, protection, shown
 
 REVIEW_PATHS = PathSet(
@@ -96,14 +96,12 @@ def no_bash_write_protected_paths(effect: Write | Delete, context: Context) -> O
 
 def _is_usual_work_tree(effect: Write | Delete, context: Context) -> bool:
     """A new linked work tree joins the project, if it lies beside it or in home."""
-    match effect.sources:
-        case (Run(program="git", subcommand=("worktree",)),):
-            beside = posixpath.dirname(context._places.project.root)
-            return posixpath.dirname(effect.path) == beside or any(
-                folder != "/" and is_within(effect.path, folder)
-                for folder in (beside, context.home)
-            )
-    return False
+    if not adds_work_tree(effect):
+        return False
+    beside = posixpath.dirname(context._places.project.root)
+    return posixpath.dirname(effect.path) == beside or any(
+        folder != "/" and is_within(effect.path, folder) for folder in (beside, context.home)
+    )
 
 
 @rule(

@@ -84,14 +84,14 @@ def spellings(effect: PathEffect) -> Iterator[str]:
 
 
 def fits(paths: PathSet, effect: PathEffect, context: Context) -> bool:
-    if not (paths.patterns and _may_fit(paths, effect)):
+    if not (paths.patterns and _may_fit(paths, effect, context)):
         return False
     return any(context._places.match(paths, path, effect.is_folder) for path in spellings(effect))
 
 
-def _may_fit(paths: PathSet, effect: PathEffect) -> bool:
+def _may_fit(paths: PathSet, effect: PathEffect, context: Context) -> bool:
     path, named = effect.path, effect.named
-    return paths.may_match(path if path == named else f"{path}/{named}")
+    return context._places.may_match(paths, path if path == named else f"{path}/{named}")
 
 
 def is_secret(
@@ -100,7 +100,7 @@ def is_secret(
     """With `trust_folder` false, a template in an unknown folder counts as a secret."""
     if fits(context._places.project.policy_paths["secrets"], effect, context):
         return True
-    if not _may_fit(_ANY_SECRET, effect):
+    if not _may_fit(_ANY_SECRET, effect, context):
         return False
     folder, places = effect.is_folder, context._places
     for path in spellings(effect):

@@ -4,7 +4,7 @@ from ..model.context import Context
 from ..model.effects import Delete, Run, Write
 from ..model.rule import Example, only_for, rule
 from ..model.verdict import Decision
-from .git import changes_config
+from .git import adds_work_tree, changes_config
 from .protected import is_elsewhere, shown
 from .verbs import Verb, VerbTable
 
@@ -43,8 +43,12 @@ _CHANGING = VerbTable(
     ],
 )
 def delegator_no_write(effect: Write | Delete, context: Context) -> str | None:
-    """In the role `delegator`, a write or a delete in the project."""
-    if context.role == "delegator" and context.in_project(effect.path):
+    """In the role `delegator`, a write or a delete in the project. It may add a work tree."""
+    if (
+        context.role == "delegator"
+        and context.in_project(effect.path)
+        and not adds_work_tree(effect)
+    ):
         return f"A delegator does not change {shown(effect.path, context)} itself."
     return None
 

@@ -47,6 +47,7 @@ OVERSIZE = {
     "a tree of calls": "f0() { :; };"
     + "".join(f"f{n + 1}() {{ f{n}; f{n}; }};" for n in range(40))
     + "f40",
+    "many words of many parts": "echo {1..5000}" + "$$" * 100,
     "nested loops": "for a in {1..50}; do " * 6 + "ls" + "; done" * 6,
     "inline brackets": "python3 -c 'import os; " + "(" * 1000 + "'",
 }

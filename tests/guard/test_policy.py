@@ -64,6 +64,7 @@ RULE = '[[rules]]\nid = "team:x"\nreason = "No."\n'
         (f'{RULE}program = "python3"', "python3.12 a.py", "allow", "deny team"),
         (f'{RULE}program = "python3"', "python2 a.py", "allow", "allow"),
         (f'{RULE}program = "python3.1"', "python3.12 a.py", "allow", "allow"),
+        (f'{RULE}program = "duckdb"\nargs = ["delete from a"]', "duckdb a.db", "allow", "allow"),
         (
             f'{RULE}program = "psql"\nargs = ["delete from a"]',
             "psql -c 'delete from a'",

@@ -52,6 +52,13 @@ def test_a_plugin_and_the_settings_beside_the_policy_and_the_root_are_guarded(fi
         assert "D07" not in fired(command), command
 
 
+@pytest.mark.parametrize("pattern", ["App/*.tfvars", "App/**"])
+def test_a_policy_above_the_repository_holds_in_its_work_trees(fired, tmp_path, pattern):
+    (tmp_path / "Work/harness.toml").write_text(f"protect.secrets = ['{pattern}']")
+    verdict = hk.Guard.load(tmp_path / "Work/App").check_command("cat ../../Trees/One/a.tfvars")
+    assert verdict.rule == "R09:confirm-secret-read"
+
+
 def test_a_package_named_secrets_is_looked_at_afresh_and_within_a_bound(repo):
     guard, package = hk.Guard.load(repo), repo / "src/secrets"
 
