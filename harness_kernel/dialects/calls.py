@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..model.call import ToolCall
+from ..model.call import ToolCall, first_key
 from ..model.errors import UsageError
 from ..model.host import NEEDED_KEY, Host, Tool
 
@@ -19,7 +19,7 @@ def arguments_for(tool: Tool, kind: str, text: str) -> dict[str, Any] | None:
     key = getattr(tool, NEEDED_KEY.get(tool.kind, "path"))
     if key is None:
         return None
-    *outer, inner = key.partition("|")[0].removesuffix("[]").split(".")
+    *outer, inner = first_key(key).split(".")
     arguments: dict[str, Any] = {inner: text}
     for name in reversed(outer):
         arguments = {name: arguments}

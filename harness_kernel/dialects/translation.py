@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from ..model.call import ToolCall
+from ..model.call import ToolCall, first_key
 from ..model.host import Host, Tool, name_in, tool_named
 from .calls import calls_for
 from .payloads import text_at
@@ -31,7 +31,7 @@ def _same_lookup(call: ToolCall, tool: Tool, target: Host) -> ToolCall | None:
     given = {field: text for field in fields if (text := text_at(call.args, getattr(tool, field)))}
     for name, other in target.tools.items():
         if other.kind == tool.kind and all(getattr(other, field) for field in given):
-            keys = (getattr(other, field).partition("|")[0].removesuffix("[]") for field in given)
+            keys = (first_key(getattr(other, field)) for field in given)
             args = dict(zip(keys, given.values(), strict=True))
             return ToolCall(name, args, target.name, call.cwd)
     return None

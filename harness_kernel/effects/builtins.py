@@ -15,10 +15,9 @@ from ..shell.syntax import Assignment
 from . import interpreters, printers
 from .expansion import Expander, split_fields
 from .frame import Invocation
+from .interpreters import Runner
 from .options import Arguments, parse
 from .state import ARGUMENTS, UNKNOWN_WORD, State, Value, join
-
-Runner = Callable[[Invocation], list[State]]
 
 #: The folders that `pushd` has left, the latest first.
 _FOLDER_STACK = "DIRSTACK"

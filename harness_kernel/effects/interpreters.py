@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from ..model.effects import Read, Run, sources_of
+from ..model.effects import ONLY_A_VALUE, Read, Run, sources_of
 from ..model.words import UNKNOWN, Stream, Word, derived
 from .frame import NO_INPUT, Invocation
 from .ledger import STANDARD_INPUT
@@ -16,8 +16,6 @@ Runner = Callable[[Invocation], list[State]]
 
 _BY_SUFFIX = {".ps1": ["pwsh", "-File"], ".bat": ["cmd", "/c"], ".cmd": ["cmd", "/c"]}
 
-#: The detail of unknown code that is only a value, in a program which is otherwise written out.
-_VALUE = "a value"
 _QUOTED = r"""\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
 _WHOLE_WORD = r"(?:\A|[\s;&|(`])\x00"
 _OPERAND = r"(?:\w\(|[,=*+\[-])[ \t]*+\x00"
@@ -50,7 +48,8 @@ def interpret(call: Invocation, arguments: Arguments, run_program: Runner) -> li
         code = script_text(call, Word("-"))
     if code is None:
         return None
-    detail = _VALUE if UNKNOWN in code.text and _holds_only_values(code, language) else ""
+    is_value = UNKNOWN in code.text and _holds_only_values(code, language)
+    detail = ONLY_A_VALUE if is_value else ""
     if language == "bash":
         state = call.state.for_new_shell().assign({ARGUMENTS: tuple(given)})
         frame = call.frame._replace(returns=None, breaks=None)

@@ -47,15 +47,25 @@ def _wrapping(arguments: Arguments, command: Sequence[Word]) -> Arguments:
 def _optional_verb(
     name: str, program: Program, args: Sequence[Word], arguments: Arguments
 ) -> Arguments:
-    verb, *rest = arguments.operands or [Word("")]
-    if name == "bun" and verb == "x":
-        return _wrapping(arguments, _from_first_operand("package,p=", rest))
+    verb = next(iter(arguments.operands), "")
     if verb in _OPTIONAL_VERBS[program.names]:
         position = next(index for index, word in enumerate(args) if word is verb)
         arguments = parse(program, [*args[:position], *args[position + 1 :]])
         arguments.subcommand = (verb,)
+    return arguments
+
+
+def _bun(name: str, program: Program, args: Sequence[Word], arguments: Arguments) -> Arguments:
+    if arguments.operands[:1] == ["x"]:
+        return _wrapping(arguments, _from_first_operand("package,p=", arguments.operands[1:]))
+    return _optional_verb(name, program, args, arguments)
+
+
+def _yq(name: str, program: Program, args: Sequence[Word], arguments: Arguments) -> Arguments:
+    """Its expression is optional too, so a file may stand in that place."""
+    arguments = _optional_verb(name, program, args, arguments)
     expression = arguments.roles.get("pattern", ())
-    if name == "yq" and expression and re.fullmatch(_FILE, expression[0][-255:]):  # it is optional
+    if expression and re.fullmatch(_FILE, expression[0][-255:]):
         role = "edit" if "inplace" in arguments.options else "read"
         arguments.roles.setdefault(role, []).insert(0, expression[0])
     return arguments
@@ -94,7 +104,9 @@ def _package_manager(
 
 
 _SORTERS: dict[str, Callable[[str, Program, Sequence[Word], Arguments], Arguments]] = {
-    **dict.fromkeys(_OPTIONAL_VERBS, _optional_verb),
+    "bun": _bun,
+    "dotenv": _optional_verb,
+    "yq": _yq,
     **dict.fromkeys(_MARKED, _marked),
     "corepack": _corepack,
     "npm pnpm yarn": _package_manager,

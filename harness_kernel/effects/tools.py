@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from ..model.call import ToolCall, values_at
+from ..model.call import ToolCall, first_key, values_at
 from ..model.effects import Opaque
 from ..model.errors import MalformedError, OversizeError
 from ..model.host import Tool
@@ -143,8 +143,7 @@ def _texts(
 
 
 def _missing(call: ToolCall, keys: str | None) -> MalformedError:
-    first = (keys or "").partition("|")[0].removesuffix("[]")
-    return MalformedError(f"{call.tool} needs the argument {first!r}")
+    return MalformedError(f"{call.tool} needs the argument {first_key(keys or '')!r}")
 
 
 def _checked(call: ToolCall, value: object, key: str, limit: int = MAX_COMMAND_BYTES) -> list[str]:

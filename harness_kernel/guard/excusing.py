@@ -93,20 +93,9 @@ def _comes_from(variables: Words, words: Words, code: Effect, context: Context) 
     return bool(code.sources) and all(
         _is_caused_by(variables, words, source, context, whole=True)
         and all(earlier.command == source.command for earlier in source.sources)
-        # The commands that come out of a text have all of its sources, so look at that text too.
-        and not any(_is_mixed(each, context) for each in context._flow.consumers_of(source))
+        and id(source) not in context._flow.mixed_sources
         for source in code.sources
     )
-
-
-def _is_mixed(code: Effect, context: Context) -> bool:
-    """More unknown parts than sources: one is a variable that may hold anything."""
-    if not isinstance(code, Opaque) or code.kind == "program":
-        return False
-    runs = context._flow.launchers.get(id(code.command), ())
-    in_arguments = any(getattr(word, "sources", ()) for word in code.command)
-    text = "".join(code.command if in_arguments else (run.stdin.text for run in runs[:1]))
-    return text.count(UNKNOWN) > len(code.sources)
 
 
 def _skips_more(words: Words, run: Run, context: Context) -> bool:

@@ -24,6 +24,11 @@ class ToolCall(Value):
         return f"{self.tool} {json.dumps(self.args, ensure_ascii=False, default=repr)}"
 
 
+def first_key(keys: str) -> str:
+    """The usual one of an argument's keys, without its mark for a list. See `Tool`."""
+    return keys.partition("|")[0].removesuffix("[]")
+
+
 def values_at(document: object, keys: str) -> Iterator[tuple[Any, str]]:
     """What stands under each of the keys that is there and not null, with that key. See `Tool`."""
     for key in keys.split("|"):

@@ -138,6 +138,8 @@ class Fetch(Effect):
 #: What cannot be known: the name of a program; the whole text given to a shell; a part of some
 #: code; the content of a script that the call itself wrote; or what follows a syntax error.
 Obscurity = Literal["program", "shell text", "code", "script", "syntax"]
+#: The detail of unknown code that is only a value, in a program which is otherwise written out.
+ONLY_A_VALUE = "a value"
 
 
 @frozen(kw_only=True, eq=False, repr=False)

@@ -1,9 +1,10 @@
 """How the effects of one call are linked: by the flow of data, and by wrappers."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from .effects import Effect, Fetch, Run, Write
+from .effects import Effect, Fetch, Opaque, Run, Write
+from .words import UNKNOWN
 
 Test = Callable[[Effect], bool]
 Neighbours = Callable[[Effect], Iterable[Effect]]
@@ -63,6 +64,23 @@ class Flow:
                 is_wrapped = chain and names_program(chain[0].command[1:], run.command[0])
                 chain = chains[id(run.command)] = (run, *chain) if is_wrapped else (run,)
         return chains
+
+    @cached_property
+    def mixed_sources(self) -> Container[int]:
+        """By identity, the sources of code that has more unknown parts than sources.
+
+        One of those parts is a variable that may hold anything. The commands that come out of such
+        code have all of its sources, and so do not show this themselves.
+        """
+        mixed: set[int] = set()
+        for code in self._effects:
+            if isinstance(code, Opaque) and code.kind != "program":
+                runs = self.launchers.get(id(code.command), ())
+                in_arguments = any(getattr(word, "sources", ()) for word in code.command)
+                parts = code.command if in_arguments else [run.stdin.text for run in runs[:1]]
+                if "".join(parts).count(UNKNOWN) > len(code.sources):
+                    mixed.update(map(id, code.sources))
+        return mixed
 
 
 def names_program(words: Sequence[str], program: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from ..model.context import Context
-from ..model.effects import Effect, Fetch, Opaque, Run
+from ..model.effects import ONLY_A_VALUE, Effect, Fetch, Opaque, Run
 from ..model.rule import Objection, only_for, rule
 from ..model.verdict import Decision
 
@@ -43,7 +43,7 @@ def _is_unread(effect: Effect) -> bool:
 
 def _is_value(opaque: Opaque) -> bool:
     """Whether what is unknown is only data, in a program that is otherwise written out."""
-    return opaque.kind == "code" and opaque.detail == "a value"
+    return opaque.kind == "code" and opaque.detail == ONLY_A_VALUE
 
 
 def _is_socket(effect: Effect) -> bool:

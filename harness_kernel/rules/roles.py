@@ -55,7 +55,7 @@ def delegator_no_write(effect: Write | Delete, context: Context) -> str | None:
 
 def _changes_repository(run: Run) -> bool:
     stashes = run.subcommand == ("stash",) and run.operands[:1] not in (("list",), ("show",))
-    return run.program == "git" and (stashes or changes_config(run) or bool(_CHANGING.explain(run)))
+    return run.program == "git" and (stashes or changes_config(run) or bool(_CHANGING.harm(run)))
 
 
 @rule(

@@ -112,4 +112,5 @@ def no_system_destroy(effect: Run | Write | Delete, context: Context) -> str | N
         return f"`{effect.program}` {_WIPES}."
     if effect.program == "shutdown" and _cancels_shutdown(effect):
         return None
-    return _DESTRUCTIVE.explain(effect)
+    harm = _DESTRUCTIVE.harm(effect)
+    return harm and f"This `{effect.program}` command {harm}."

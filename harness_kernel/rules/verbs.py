@@ -43,11 +43,6 @@ class VerbTable:
                 return verb.harm
         return None
 
-    def explain(self, run: Run) -> str | None:
-        """The same, as a sentence."""
-        harm = self.harm(run)
-        return harm and f"This `{run.program}` command {harm}."
-
 
 def _leads(globs: list[str], words: list[str]) -> bool:
     if not globs:

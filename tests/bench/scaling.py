@@ -132,6 +132,12 @@ def command(tool, system, shape, size):
     return partial(judge, hk.Guard.in_memory(os=system), tool, spelled(shape, size))
 
 
+def excepted_code(size):
+    exception = {"rule": "D08", "command": "tool init", "reason": "x"}
+    guard = hk.Guard.in_memory(hk.Policy.from_data({"exceptions": [exception]}))
+    return partial(judge, guard, "Bash", spelled(("x=$(tool init)\n", 'eval "$x"\n', ""), size))
+
+
 def policy(shape, size):
     text = spelled(shape, size)
 
@@ -177,6 +183,7 @@ def jobs(folder):
         ("reply", REPLIES, reply),
     ):
         yield from ((f"{kind}: {name}", partial(prepare, shape)) for name, shape in shapes.items())
+    yield "policy: an exception for a source of code", excepted_code
     yield "transcript: allowed calls", partial(transcript, folder, "pytest t%d.py", "/srv/a")
     yield "transcript: stopped calls", partial(transcript, folder, "touch /opt/%d", "/srv/a")
     yield "transcript: folders", partial(transcript, folder, "touch f%d", "/srv/a/{}")
