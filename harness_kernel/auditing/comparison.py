@@ -208,8 +208,7 @@ def _under_locked_policy(live: Assembly, old: Lock, new: Lock, name: str) -> Ass
         if plugin.name in old.policy.plugins
         for host in plugin.results("harness_hosts", Host)
     }
-    return evolve(
-        locked,
+    return locked._replace(
         plugins=live.plugins,
         programs=live.programs,
         hosts={**added, **locked.hosts},

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from attrs import evolve
-
 from ..guard.assembly import Assembly
 from ..guard.core import Guard, in_memory, judge_call
 from ..guard.stack import Stack
@@ -44,7 +42,7 @@ def judge_example(guard: Guard, example: Example) -> Verdict:
 def _with_defaults(guard: Guard) -> ExampleJudge:
     default = Policy(floor=Floor(unknown="judge"), source=guard.policy.source)
     return ExampleJudge(
-        evolve(guard._assembly, layer=Layer("project", default), decisions={}, exceptions={})
+        guard._assembly._replace(layer=Layer("project", default), decisions={}, exceptions={})
     )
 
 

@@ -109,7 +109,7 @@ class Prober(ExampleJudge):
     def _admitting(self) -> ExampleJudge:
         policy = evolve(self.assembly.policy, floor=Floor(admit=("*",)))
         layer = evolve(self.assembly.layer, policy=policy)
-        return ExampleJudge(evolve(self.assembly, layer=layer))
+        return ExampleJudge(self.assembly._replace(layer=layer))
 
     def pin(self, examples: Iterable[Example], rule: str | None = None) -> tuple[Probe, ...]:
         by_label = {label(example): example for example in examples}

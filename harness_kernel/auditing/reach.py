@@ -23,8 +23,8 @@ class Reach:
 
     def __init__(self, assembly: Assembly) -> None:
         policy = Policy(source=assembly.policy.source)
-        self._assembly = evolve(
-            assembly, layer=Layer("project", policy), decisions={}, exceptions={}
+        self._assembly = assembly._replace(
+            layer=Layer("project", policy), decisions={}, exceptions={}
         )
         self._rules = {rule.id: rule for rule in assembly.rules}
 
@@ -67,7 +67,7 @@ class Reach:
         """An entry lifts the objections of its own command, or all if that command meets none."""
         plain = ExampleJudge(self._assembly)
         excepting = {rule.id: [evolve(wide, path=None, host=None, packages=())]}
-        lifted = ExampleJudge(evolve(self._assembly, exceptions=excepting))
+        lifted = ExampleJudge(self._assembly._replace(exceptions=excepting))
         for scene in dict.fromkeys(example.scene for example in (Example(""), *rule.fires)):
             theirs, ours = (Example(text, scene=scene) for text in (wide.command or "", narrow))
             if not _findings(plain, theirs, rule):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from attrs import evolve, fields_dict, frozen
+from attrs import evolve, fields_dict
 
 from ..dialects.table import built_in_hosts
 from ..model.errors import MISPLACED, suggest
@@ -24,8 +25,7 @@ from .validation import check_exception, check_matchable
 _SHORT_ID = re.compile(r"[A-Z]\d\d(?=:)")
 
 
-@frozen(eq=False)
-class Assembly:
+class Assembly(NamedTuple):
     """All that a guard needs besides its workspace."""
 
     layer: Layer

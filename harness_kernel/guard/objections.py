@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-
-from attrs import frozen
+from typing import NamedTuple
 
 from ..effects.machine.ledger import Ledger, Recorder
 from ..effects.runner import record_bash, record_powershell
@@ -20,8 +19,7 @@ from ..programs import ProgramTable
 _CMDLET = r"\s*[A-Z][a-z]+-[A-Z]\w+(?:\s|\Z)"
 
 
-@frozen
-class Met:
+class Met(NamedTuple):
     """An objection that an effect meets, before the policy has its say."""
 
     effect: Effect
@@ -45,8 +43,7 @@ class Met:
         return ours == theirs
 
 
-@frozen
-class Trial:
+class Trial(NamedTuple):
     """What an entry's own command would do, and the objections that this meets."""
 
     effects: Sequence[Effect]

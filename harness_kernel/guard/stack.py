@@ -1,15 +1,13 @@
 """The layers of policy under which a guard judges."""
 
 from collections.abc import Mapping
-
-from attrs import field, frozen
+from typing import NamedTuple
 
 from ..model.policy import Unknown
 from .assembly import Assembly
 
 
-@frozen(eq=False)
-class Stack:
+class Stack(NamedTuple):
     """Policies that are read and assembled, and tied to no workspace yet."""
 
     #: The project's trusted policy, or else the default one.
@@ -19,7 +17,7 @@ class Stack:
     #: A project's policy that may only tighten.
     untrusted: Assembly | None = None
     #: Nested policies that the workspace lacks: each one's text, by its folder below the project's.
-    nested: Mapping[str, bytes] = field(factory=dict)
+    nested: Mapping[str, bytes] = {}
     #: What becomes of an unlisted tool where no layer says.
     unknown: Unknown = "deny"
     #: What was left out, and why.

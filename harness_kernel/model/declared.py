@@ -67,8 +67,10 @@ class Condition:
     arguments: Mapping[str, Globs] = _table()
 
 
-@frozen(slots=False)
+@frozen(slots=False, init=False, eq=False, repr=False)
 class _Heading:
+    """The fields of a rule that come first, and may be given by position."""
+
     #: A name with a prefix, as in `team:no-pip`.
     id: str
     #: Why the call is stopped, in words for the agent.

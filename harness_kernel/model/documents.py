@@ -8,7 +8,7 @@ One entry of a list may stand `alone`, and a list may have to be `filled`.
 """
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cache, partial
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -16,7 +16,6 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import attrs
 import cattrs
 from cattrs.cols import list_structure_factory, mapping_structure_factory
-from cattrs.gen import make_dict_structure_fn, override
 
 from .errors import MISPLACED, ConfigError, suggest
 from .typos import slip_in
@@ -80,20 +79,19 @@ def faults(error: BaseException, path: str = "", top: Any = None) -> Iterator[tu
 
 
 @cache
-def converter() -> cattrs.Converter:
-    strict = cattrs.Converter(forbid_extra_keys=True)
+def converter() -> cattrs.BaseConverter:
+    strict = cattrs.BaseConverter()
 
     def table(cls: Any) -> Hook:
-        overrides: dict[str, Any] = {}
-        for field in attrs.fields(cls):
-            if not _is_key(field):
-                overrides[field.name] = override(omit=True)
-            elif "written" in field.metadata:
-                overrides[field.name] = override(struct_hook=lambda value, _: value)
-            elif field.metadata.get("alone"):
-                overrides[field.name] = override(struct_hook=partial(several, field.metadata))
-        hook = make_dict_structure_fn(cls, strict, **overrides)
-        return lambda value, _: hook(_nested(value, cls), cls)
+        fields = tuple(filter(_is_key, attrs.fields(attrs.resolve_types(cls))))
+        return lambda value, _: _instance(cls, fields, _nested(value, cls), entry)
+
+    def entry(field: Any, value: object) -> Any:
+        if "written" in field.metadata:
+            return value
+        if field.metadata.get("alone"):
+            return several(field.metadata, value, field.type)
+        return strict.structure(value, field.type)
 
     def several(metadata: Mapping[str, Any], value: object, cls: Any) -> Any:
         if metadata.get("filled") and value == []:
@@ -126,6 +124,27 @@ def converter() -> cattrs.Converter:
     return strict
 
 
+def _instance(cls: Any, fields: Sequence[Any], table: Mapping[str, Any], read: Hook) -> Any:
+    """What cattrs would generate code for, which takes longer than all of a document's reading."""
+    values: dict[str, Any] = {}
+    errors: list[Exception] = []
+    for field in fields:
+        if field.name in table or field.default is attrs.NOTHING:
+            try:
+                values[field.alias] = read(field, table[field.name])
+            except Exception as error:
+                error.add_note(cattrs.AttributeValidationNote(field.name, field.name, field.type))
+                errors.append(error)
+    if extra := table.keys() - {field.name for field in fields}:
+        errors.append(cattrs.ForbiddenExtraKeysError("", cls, extra))
+    if not errors:
+        try:
+            return cls(**values)
+        except Exception as error:
+            errors.append(error)
+    raise cattrs.ClassValidationError(f"While structuring {cls.__name__}", errors, cls)
+
+
 def _generic(*origins: object) -> Callable[[Any], bool]:
     return lambda cls: get_origin(cls) in origins
 
@@ -156,7 +175,7 @@ def _is_key(field: "attrs.Attribute[Any]") -> bool:
 
 
 def _only(kind: Any, expected: str, factory: Factory) -> Factory:
-    """Each hook is built when it meets a value: the hook process pays for the code generated."""
+    """Each hook is built when it meets a value, since most documents use few of the classes."""
     hook_for = cache(factory)
 
     def checked(cls: Any, value: object, _: Any) -> Any:

@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import translate
 from functools import lru_cache, partial
 from itertools import combinations, filterfalse
-from typing import TYPE_CHECKING
-
-from attrs import evolve, frozen
+from typing import TYPE_CHECKING, NamedTuple
 
 from .doubt import Answer, fits_any
 from .effect import Effect
@@ -34,8 +32,7 @@ _MINOR_VERSION = re.compile(r"(\.\d+)*t?")
 _MIXED_DOUBTS, _LEADING_DOUBTS = 3, 32
 
 
-@frozen
-class Match:
+class Match(NamedTuple):
     """A condition on the command that causes an effect. All that it gives must fit.
 
     Only a `Run` can fit `words`, `options`, `variables` and `input`.
@@ -114,7 +111,7 @@ class Match:
         if self.always_fits(run) if in_every_reading else self.fits(run):
             return True
         is_plain = is_known("".join(run.args))
-        return None if (self if is_plain else evolve(self, hopeful=True)).fits(run) else False
+        return None if (self if is_plain else self._replace(hopeful=True)).fits(run) else False
 
     def readings(self, run: Run) -> Iterator[Sequence[str]]:
         """Yield the run's subcommands and operands, in each reading that fits."""

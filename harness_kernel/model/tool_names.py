@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
-
-from attrs import frozen
+from typing import NamedTuple
 
 from .host import Host
 
@@ -121,8 +120,7 @@ def _singular(word: str) -> str:
     return f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
 
 
-@frozen
-class ToolName:
+class ToolName(NamedTuple):
     """A tool's name in its two parts. The server is "" where the name gives none."""
 
     server: str

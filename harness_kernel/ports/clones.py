@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-
-from attrs import frozen
+from typing import NamedTuple
 
 from ..model.policy import POLICY_FILE
 from ..model.rebuildable import REBUILDABLE_FOLDERS
@@ -14,8 +13,7 @@ from .git import GitError, git
 _NESTED = f"*/{POLICY_FILE}"
 
 
-@frozen
-class WorkingFiles:
+class WorkingFiles(NamedTuple):
     """The files that git tracks or would add. Outside a repository, those on disk."""
 
     folder: Path
@@ -67,8 +65,7 @@ class WorkingFiles:
         )
 
 
-@frozen
-class CommittedFiles:
+class CommittedFiles(NamedTuple):
     """The files below a folder, at a commit. `:2` and `:3` are the sides of a conflict."""
 
     folder: Path

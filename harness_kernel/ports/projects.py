@@ -3,8 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-
-from attrs import frozen
+from typing import NamedTuple
 
 from ..model.policy import LOCK_FILE, POLICY_FILE
 from ..model.windows import native
@@ -12,8 +11,7 @@ from .disk import DiskWorkspace, core_path
 from .machine import Machine
 
 
-@frozen
-class Location:
+class Location(NamedTuple):
     """Where a folder's project is, and its policy."""
 
     #: The folder itself, with links resolved.

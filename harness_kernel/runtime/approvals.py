@@ -8,11 +8,10 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-from attrs import asdict, define, field
+from typing import NamedTuple
 
 from ..model.errors import UsageError
 from ..ports.machine import Machine
@@ -31,8 +30,7 @@ CREATE TABLE IF NOT EXISTS waiting (
 """
 
 
-@define
-class Request:
+class Request(NamedTuple):
     """One call of one session, and how far it has come."""
 
     #: Tells it from any other call, folder or session.
@@ -47,10 +45,10 @@ class Request:
     #: The project's state store, and the name by which that knows the call.
     store: str
     digest: str
-    code: str = field(factory=lambda: os.urandom(4).hex())
+    code: str = ""
     is_approved: bool = False
     #: The hooks that have let it pass, each with the name of that run of it.
-    passed: dict[str, str] = field(factory=dict)
+    passed: Mapping[str, str] = {}
 
 
 def code_for(machine: Machine, request: Request, hook: str, attempt: str) -> str | None:
@@ -61,12 +59,14 @@ def code_for(machine: Machine, request: Request, hook: str, attempt: str) -> str
     with _waiting(machine) as table:
         known = _find(table, "key", request.key)
         if known and known.is_approved and _lets_pass(known, request, hook, attempt):
-            known.args, known.passed = None, known.passed | {hook: attempt}
-            _put(table, known, TWINS_WITHIN)
+            used = known._replace(args=None, passed={**known.passed, hook: attempt})
+            _put(table, used, TWINS_WITHIN)
             return None
         if known and not known.is_approved:
-            request.code = known.code
-            request.objections = list(dict.fromkeys(known.objections + request.objections))
+            objections = list(dict.fromkeys(known.objections + request.objections))
+            request = request._replace(code=known.code, objections=objections)
+        else:
+            request = request._replace(code=os.urandom(4).hex())
         _put(table, request, LASTS)
         return request.code
 
@@ -96,8 +96,7 @@ def approve(machine: Machine, seen: Request) -> None:
         if request is None or request.passed or request.objections != seen.objections:
             raise UsageError("the code has expired or changed meanwhile; run this again")
         if not request.is_approved:
-            request.is_approved = True
-            _put(table, request, LASTS)
+            _put(table, request._replace(is_approved=True), LASTS)
 
 
 def forget_expired(machine: Machine) -> None:
@@ -135,5 +134,5 @@ def _find(table: sqlite3.Connection, column: str, value: str) -> Request | None:
 
 
 def _put(table: sqlite3.Connection, request: Request, seconds: float) -> None:
-    row = request.key, request.code, time.time() + seconds, json.dumps(asdict(request))
+    row = request.key, request.code, time.time() + seconds, json.dumps(request._asdict())
     table.execute("REPLACE INTO waiting VALUES (?, ?, ?, ?)", row)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..guard.core import Guard
 from ..guard.lessons import for_this_call_only
@@ -21,8 +22,7 @@ from .sessions import StoredMemory, digest_of
 _CANNOT_ASK = "This host cannot ask for confirmation, so a human must run it"
 
 
-@frozen
-class Asking:
+class Asking(NamedTuple):
     """Settles the asks of one run of a hook."""
 
     guard: Guard

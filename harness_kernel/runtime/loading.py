@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ..dialects.user_files import moved_hook_files
 from ..guard.assembly import Assembly, assemble, decisions_by_name
@@ -38,8 +38,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _Trusted = Literal["managed", "user", "project"]
 
 
-@frozen
-class Request:
+class Request(NamedTuple):
     """All that decides which guard is loaded, besides what the files hold."""
 
     location: Location
@@ -78,7 +77,8 @@ class Loading:
             self._check_nested(engine)
         fault = str(self.faults[0]) if self.faults else None
         if fault or self._notices:
-            engine = Engine(evolve(stack, notices=tuple(self._notices), fault=fault), engine.anchor)
+            noted = stack._replace(notices=tuple(self._notices), fault=fault)
+            engine = Engine(noted, engine.anchor)
         self.engine = engine
         self._guard_files = tuple(map(core_path, self._files_of(stack)))
 
@@ -259,7 +259,7 @@ def project_in_memory(folder: str | os.PathLike[str], policy: Policy | None = No
     stack = guard_for(folder, is_chosen=True, alone=True, policy=policy)._engine.stack
     source = stack.project.policy.source
     nested = WorkingFiles(source.parent).nested_policies() if source else {}
-    return in_memory(evolve(stack, nested=nested), SceneWorkspace(Scene()))
+    return in_memory(stack._replace(nested=nested), SceneWorkspace(Scene()))
 
 
 # What `Guard` and `Policy` reach through `model.doors`.

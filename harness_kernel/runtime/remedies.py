@@ -128,8 +128,7 @@ def _with_entry(stack: Stack, owner: Assembly, entry: Policy) -> Stack:
     )
     others = [each for each in (*stack.above, stack.untrusted) if each and each is not owner]
     widened = assemble(evolve(owner.layer, policy=policy), owner.plugins, above=others)
-    return evolve(
-        stack,
+    return stack._replace(
         above=tuple(widened if each is owner else each for each in stack.above),
         project=widened if stack.project is owner else stack.project,
         untrusted=widened if stack.untrusted is owner else stack.untrusted,

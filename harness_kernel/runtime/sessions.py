@@ -11,9 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
-
-from attrs import frozen
+from typing import Any, NamedTuple
 
 from ..guard.session import refusal_of
 from ..model.call import ToolCall
@@ -47,8 +45,7 @@ def digest_of(call: ToolCall) -> str:
     return sha256(text.encode()).hexdigest()[:32]
 
 
-@frozen
-class StoredMemory:
+class StoredMemory(NamedTuple):
     """The `Memory` of one session, for one of the hooks that guard it."""
 
     root: Path

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import dropwhile
-from typing import Any
-
-from attrs import frozen
+from typing import Any, NamedTuple
 
 from ...model.effect import Span
 from ...model.effects import Discard
@@ -25,8 +23,7 @@ PATHSPEC_MAGIC = r":(\([^)]*\)|[/!^]*):?"
 FALSE = ("false", "no", "off", "0")
 
 
-@frozen
-class GitCommand:
+class GitCommand(NamedTuple):
     """One git command, where it runs."""
 
     call: Invocation

@@ -4,8 +4,6 @@ import time
 from collections.abc import Container
 from pathlib import Path
 
-from attrs import frozen
-
 from ...guard.session import FileJudge
 from ...model.effects import Run
 from ...model.memory import MADE, Recall
@@ -16,14 +14,13 @@ from ...ports.machine import Machine
 _PATIENCE = 30.0
 
 
-@frozen
 class DiskKeeper:
     """The `Keeper` of one project."""
 
-    root: Path
-    machine: Machine
-    #: On the clock of `time.monotonic`.
-    deadline: float | None = None
+    def __init__(self, root: Path, machine: Machine, deadline: float | None = None) -> None:
+        self.root, self.machine = root, machine
+        #: On the clock of `time.monotonic`.
+        self.deadline = deadline
 
     def __call__(self, verdict: Verdict, session: str, recall: Recall, judge: FileJudge) -> Verdict:
         if not (verdict.at_risk or verdict.more_at_risk or _may_run_undo(verdict)):

@@ -32,7 +32,7 @@ def record_guesses(call: ToolCall, host: Host, recorder: Recorder, programs: Pro
         return
     name = unlisted.name
     action = "" if name.only_looks or http_method(unlisted) else unlisted.choice(*_ACTIONS)
-    unlisted.name = evolve(name, words=(*words_of(action), *name.words))
+    unlisted.name = name._replace(words=(*words_of(action), *name.words))
     acts = dict.fromkeys((*name.acts, *unlisted.name.acts))
     is_request = http_method(unlisted) and unlisted.has("url")  # its `Fetch` says more
     if is_request or True in unlisted.arguments.get("dry run", ()):
