@@ -7,7 +7,8 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+
+from attrs import asdict, frozen
 
 from ..model.call import ToolCall
 from ..model.memory import Note
@@ -19,7 +20,8 @@ from .sessions import StoredMemory, digest_of, subject_of
 _OPEN = "open ask"
 
 
-class Remedy(NamedTuple):
+@frozen
+class Remedy:
     """TOML to add at the end of a policy file."""
 
     file: str
@@ -45,7 +47,7 @@ def record(
                 session=(memory.session or "")[:200],
                 rule=verdict.rule or str(verdict.code),
                 subject=subject_of(verdict) or call.tool[:200],
-                remedies=json.dumps([remedy._asdict() for remedy in found]),
+                remedies=json.dumps([asdict(remedy) for remedy in found]),
                 approved=False,
             )
             memory.put(store, Note(_OPEN, digest, str(row)))
