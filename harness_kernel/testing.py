@@ -3,6 +3,9 @@
 The two packages ship together, so none of this is a promise to anyone else.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from .auditing.annotations import annotations_for, rule_annotation
 from .auditing.blame import lines_involved
 from .auditing.comparison import compare
@@ -21,19 +24,18 @@ from .guard.assembly import names_of
 from .guard.core import in_memory, judge_call
 from .guard.report import describe_exception, explain
 from .hosts import gen
-from .hosts.support_claims import overclaims
 from .model.documents import parse_toml, structure
 from .model.errors import OversizeError, suggest
 from .model.host import tool_named
 from .model.scene import HOME, PROJECT
 from .model.scene_workspace import SceneWorkspace
 from .model.text import one_line, visible
-from .plans.reader import find as find_plan
-from .plans.reader import locate as locate_plan
-from .plans.reader import matching
 from .ports.files import read_text
 from .ports.git import git
 from .ports.harness_mem import NOT_OBSERVED
+from .ports.plan_files import find as find_plan
+from .ports.plan_files import locate as locate_plan
+from .ports.plan_files import matching
 from .ports.projects import find_root
 from .runtime.loading import project_in_memory
 from .shell import bash, syntax
@@ -89,3 +91,9 @@ __all__ = [
     "translate",
     "visible",
 ]
+
+
+def overclaims(file: Path, name: str) -> Sequence[object]:
+    from .hosts import support_claims  # it loads `plans`, which the tests of a guard do without
+
+    return support_claims.overclaims(file, name)

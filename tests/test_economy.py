@@ -42,6 +42,11 @@ def test_a_plain_call_loads_no_subsystem_that_it_does_not_use(repo):
     assert loaded.isdisjoint(("subprocess", "regex", "pluggy"))
 
 
+def test_the_tests_of_a_guard_load_no_reader_of_plans():
+    loaded = modules_after("import pytest_harness.floor, pytest_harness.cases")
+    assert loaded.isdisjoint(("harness_kernel.plans", "filelock"))
+
+
 def test_the_server_imports_ahead_whatever_a_worker_would_import_late():
     """After an upgrade, a late import would mix two releases in one worker."""
     files = [

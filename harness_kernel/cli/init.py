@@ -11,9 +11,9 @@ from ..dialects.table import protocol
 from ..hosts.detection import detected_hosts, mcp_servers
 from ..hosts.starter import starter_policy
 from ..model.policy import LOCK_FILE, POLICY_FILE
-from ..plans.reader import locate
 from ..ports.files import write_atomically
 from ..ports.machine import Machine
+from ..ports.plan_files import locate
 from ..runtime.loading import guard_for
 from ..runtime.trust import choose
 from .common import add_hosts_option, own_folder

@@ -11,7 +11,7 @@ from .. import plans
 from ..model.errors import UsageError, suggest
 from ..model.text import one_line
 from ..plans import risks, views
-from ..plans.reader import find
+from ..ports.plan_files import find
 from .common import add_json_option, add_policy_option, load_policy, print_json
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import plans, prompts
 from ..model.errors import UsageError
-from ..plans.reader import find
+from ..ports.plan_files import find
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ import attrs
 from .. import decisions, plans
 from ..model.errors import UsageError
 from ..model.text import one_line
-from ..plans import reader
+from ..ports import plan_files
 from ..ports.git import GitError
 from ..runs import Run
 from ..runs.branch import Branch, with_plan
@@ -20,8 +20,8 @@ _APPROVE = "Approve"
 
 def take_plan(order: Order, given: str) -> Order:
     """Return the order, starting from a commit that has the plan as it is on disk."""
-    file = (reader.locate(given) if given else reader.find(Path())).resolve()
-    text = reader.read(file)
+    file = (plan_files.locate(given) if given else plan_files.find(Path())).resolve()
+    text = plan_files.read(file)
     if not file.is_relative_to(order.top):
         raise UsageError(f"{file} is outside the repository, so a run cannot commit its marks")
     path = file.relative_to(order.top).as_posix()
@@ -42,7 +42,7 @@ def check_branch(run: Run, order: Order) -> None:
         except GitError:
             raise UsageError(f"{branch.name} is checked out; switch away from it first") from None
     with suppress(plans.PlanError):
-        if reader.read(Path(order.top, branch.plan)) != branch.plan_text(order.commit):
+        if plan_files.read(Path(order.top, branch.plan)) != branch.plan_text(order.commit):
             _say(f"Your {branch.plan} has changed. The run keeps to the one on {branch.name}.")
 
 

@@ -16,7 +16,7 @@ from ..model.errors import ConfigError
 from ..model.policy import Policy
 from ..ports.edits import change_all
 from ..ports.machine import Machine
-from ..prompts import skills
+from ..ports.prompt_files import skills
 from . import folders, ownership, settings, wiring
 from .excludes import WorkTree
 from .ownership import Launch

@@ -69,7 +69,7 @@ class Condition:
 
 @frozen(slots=False, init=False, eq=False, repr=False)
 class _Heading:
-    """The fields of a rule that come first, and may be given by position."""
+    """The fields that come first in a rule. It is never made by itself."""
 
     #: A name with a prefix, as in `team:no-pip`.
     id: str

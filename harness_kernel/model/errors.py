@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from .text import one_line
+
 #: In TOML, a key that is added at the end of a file joins the last table.
 MISPLACED = "unknown key; move it to the top, above any [table]"
 
@@ -25,6 +27,13 @@ class MalformedError(HarnessError):
 
 class OversizeError(HarnessError):
     """A tool call is past a stated limit. The guard denies it."""
+
+
+class PlanError(HarnessError):
+    """A plan cannot be read or changed. The message names the file and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(one_line(message))
 
 
 def suggest(name: object, choices: Iterable[str]) -> str:

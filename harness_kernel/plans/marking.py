@@ -5,14 +5,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..model.errors import UsageError, suggest
+from ..model.errors import PlanError, UsageError, suggest
 from ..ports.edits import change_all
+from ..ports.plan_files import locate, read
 from ..ports.store_folder import find_store, state_folder
 from . import markers
 from .markdown import fold
-from .reader import locate, parse, read
+from .reader import parse
 from .rewriting import rewritten
-from .tasks import PlanError, Status, Task
+from .tasks import Status, Task
 
 _LOCK_SECONDS = 30
 _TRIES = 5

@@ -6,15 +6,7 @@ from enum import StrEnum
 
 from attrs import field, frozen
 
-from ..model.errors import HarnessError
 from ..model.text import one_line
-
-
-class PlanError(HarnessError):
-    """A plan cannot be read or changed. The message names the file and the cause."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(one_line(message))
 
 
 class Status(StrEnum):

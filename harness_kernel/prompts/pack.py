@@ -1,48 +1,30 @@
-"""The Markdown files beside this module."""
+"""The Markdown files beside this module, as prompts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 
 from ..model.errors import UsageError, suggest
 from ..plans import Task
-
-_FENCE = "---\n"
+from ..ports.prompt_files import FENCE, texts
 
 
 def names() -> tuple[str, ...]:
     """The names that `contract` takes."""
-    return tuple(_sources())
+    return tuple(texts())
 
 
 def contract(name: str, task: Task | str | None = None) -> str:
     """A contract as a prompt. A task of a plan, or a request in words, goes ahead of its report."""
-    if name not in _sources():
+    if name not in texts():
         raise UsageError(f"there is no contract {name!r}; {suggest(name, names())}")
-    source = _sources()[name]
-    text = source.split(_FENCE, 2)[2].lstrip() if source.startswith(_FENCE) else source
+    source = texts()[name]
+    text = source.split(FENCE, 2)[2].lstrip() if source.startswith(FENCE) else source
     if task is None:
         return text
     rules, heading, report = text.partition("\n## Report\n")
     shown = _quoted(task) if isinstance(task, str) else _described(task)
     return f"{rules}\n## Task\n\n{shown}\n{heading}{report}"
-
-
-def skills() -> Mapping[str, str]:
-    """Each skill's folder name, such as `harness-plan`, and the text of its SKILL.md."""
-    return {f"harness-{name}": text for name, text in _sources().items() if text.startswith(_FENCE)}
-
-
-@cache
-def _sources() -> Mapping[str, str]:
-    return {
-        file.name.removesuffix(".md"): file.read_text("utf-8")
-        for file in sorted(files(__package__).iterdir(), key=lambda file: file.name)
-        if file.name.endswith(".md")
-    }
 
 
 def _described(task: Task) -> str:

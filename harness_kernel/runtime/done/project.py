@@ -7,11 +7,11 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from ...model.errors import UsageError
+from ...model.errors import PlanError, UsageError
 from ...model.policy import Done, Policy
 from ...model.windows import native
 from ...plans import changes, reader
-from ...plans.tasks import PlanError
+from ...ports import plan_files
 from ...ports.disk import DiskWorkspace, core_path
 from ...ports.fingerprint import Tree, fingerprint
 from ...ports.machine import Machine
@@ -75,8 +75,9 @@ class Project:
 
     def plans(self) -> Plans:
         """Return Plans.md, and the plans that `[checks] plans` names."""
-        named = (f for each in self.policy.checks.plans for f in reader.matching(self.root, each))
-        files = (file for file in (reader.locate(self.root), *named) if file.is_file())
+        patterns = self.policy.checks.plans
+        named = (file for each in patterns for file in plan_files.matching(self.root, each))
+        files = (file for file in (plan_files.locate(self.root), *named) if file.is_file())
         inside = (file for file in files if file.is_relative_to(self.root))
         return {file.relative_to(self.root).as_posix(): _text_of(file) for file in inside}
 
@@ -117,6 +118,6 @@ class Project:
 
 def _text_of(file: Path) -> str | None:
     try:
-        return reader.read(file)
+        return plan_files.read(file)
     except PlanError:
         return None
