@@ -8,6 +8,7 @@ from attrs import frozen
 #: Git tracks the first three. A "staged" file is as the index has it, which is not as HEAD has
 #: it. A "changed" one differs from the index, or is missing.
 Status = Literal["clean", "staged", "changed", "untracked", "ignored"]
+STATUSES: tuple[Status, ...] = ("clean", "staged", "changed", "untracked", "ignored")
 
 
 class Repository(Protocol):

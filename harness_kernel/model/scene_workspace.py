@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .paths import is_within
-from .repository import Repository, Status
+from .repository import STATUSES, Repository, Status
 from .scene import HOMES, GitState, Scene
 from .windows import drive_of, portable
 from .words import UNKNOWN
@@ -83,6 +83,10 @@ class SceneWorkspace:
     def entries(self, folder: str) -> Sequence[str]:
         return self._entries.get(self._key(folder), ())
 
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        kinds = {name: self.kind(posixpath.join(folder, name)) for name in self.entries(folder)}
+        return {name: kind for name, kind in kinds.items() if kind}
+
     def read(self, path: str) -> bytes | None:
         content = self._contents.get(self._key(path)) if self.kind(path) == "file" else None
         return None if content is None or len(content) > MAX_READ else content
@@ -120,13 +124,19 @@ class _SceneRepository:
         status = self._marks.get(place, "clean")
         return status if exists or status == "ignored" else "untracked"
 
-    def statuses(self, *paths: str) -> Mapping[str, Status]:
+    def statuses(self, *paths: str, among: Collection[Status] = STATUSES) -> Mapping[str, Status]:
         found = ((file, path) for path in paths for file in self._files(path))
         return {
             file: status
             for file, path in found
-            if (status := self.status(file)) != "clean" or file == path
+            if (status := self.status(file)) in among and (status != "clean" or file == path)
         }
+
+    def staged(self) -> Sequence[str]:
+        return list(self.statuses(self.root, among={"staged"}))
+
+    def unstaged(self, *paths: str) -> Mapping[str, Status]:
+        return self.statuses(*paths, among=("changed", "untracked", "ignored"))
 
     def _files(self, path: str) -> Iterator[str]:
         kind = self._workspace.kind(path)

@@ -1,6 +1,6 @@
 """A workspace as one call sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .repository import Repository
 from .words import UNKNOWN, is_known
@@ -44,6 +44,9 @@ class Visit:
 
     def entries(self, folder: str) -> Sequence[str]:
         return self._workspace.entries(folder)
+
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        return self._workspace.kinds_in(folder)
 
     def read(self, path: str) -> bytes | None:
         return self._workspace.read(path) if self.kind(path) == "file" else None

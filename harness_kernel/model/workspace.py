@@ -1,6 +1,6 @@
 """The one interface through which facts about the world reach the core."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, Protocol
 
 from attrs import frozen
@@ -53,6 +53,9 @@ class Workspace(Protocol):
     def link_target(self, path: str) -> str: ...
 
     def entries(self, folder: str) -> Sequence[str]: ...
+
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        """The `kind` of each of the `entries`, by name. A walk should ask this: it costs less."""
 
     def read(self, path: str) -> bytes | None:
         """The content of a regular file of at most 1 MiB, or None. A link is not followed."""

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..model.credentials import holds_credential, is_credential_name
 from ..model.repository import Repository
@@ -84,6 +84,15 @@ class DiskWorkspace:
         except (OSError, ValueError):
             return ()
 
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        if self._is_foreign(folder):
+            return {}
+        try:
+            with os.scandir(_system_path(folder)) as entries:
+                return {entry.name: _kind_of(entry) for entry in entries}
+        except (OSError, ValueError):
+            return {}
+
     def read(self, path: str) -> bytes | None:
         content = _start(path, MAX_READ + 1) if self.kind(path) == "file" else None
         return None if content is None or len(content) > MAX_READ else content
@@ -124,6 +133,14 @@ class DiskWorkspace:
         if self.kind(marker) == "file":
             return _resolved(root, _line(marker).removeprefix("gitdir: "))
         return marker
+
+
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    if not entry.is_dir(follow_symlinks=False):
+        return "link" if entry.is_symlink() else "file"
+    if _WINDOWS and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION:
+        return "link"
+    return "folder"
 
 
 def _exists(path: str) -> bool:

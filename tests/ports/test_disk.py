@@ -1,6 +1,12 @@
 """Facts from a real file system and real git."""
 
+import os
+
+import pytest
+
 import harness_kernel as hk
+from harness_kernel.ports.disk import DiskWorkspace
+from harness_kernel.ports.machine import Machine
 from support import git, outcome
 
 
@@ -53,3 +59,16 @@ def test_linked_worktrees_have_their_own_root_and_branch(repo):
 
 def test_the_installed_package_is_protected(repo):
     assert judged(repo, f"echo > {hk.__file__}") == "deny D07"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it uses links and a pipe")
+def test_a_listing_gives_the_kind_that_each_path_has(tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    (tmp_path / "link").symlink_to("folder")
+    (tmp_path / "dangling").symlink_to("missing")
+    os.mkfifo(tmp_path / "pipe")
+    disk = DiskWorkspace(Machine.of(os.environ))
+    kinds = {name: disk.kind(f"{tmp_path}/{name}") for name in disk.entries(str(tmp_path))}
+    assert disk.kinds_in(str(tmp_path)) == kinds
+    assert disk.kinds_in(f"{tmp_path}/file") == disk.kinds_in(f"{tmp_path}/missing") == {}

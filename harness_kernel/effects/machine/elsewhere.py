@@ -1,8 +1,9 @@
 """The workspace of another machine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...model.words import UNKNOWN
+from ...model.workspace import Kind
 
 #: Stand-ins for the user's home there, and for the folder in which a container works.
 HOME, FOLDER = "/<home>", "/<folder>"
@@ -30,6 +31,9 @@ class Elsewhere:
 
     def entries(self, folder: str) -> Sequence[str]:
         return ()
+
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        return {}
 
     def read(self, path: str) -> None:
         return None

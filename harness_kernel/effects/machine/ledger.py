@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from attrs import define
@@ -125,6 +125,9 @@ class Ledger:
 
     def entries(self, folder: str) -> Sequence[str]:
         return self._workspace.entries(folder)
+
+    def kinds_in(self, folder: str) -> Mapping[str, Kind]:
+        return self._workspace.kinds_in(folder)
 
     def read(self, path: str) -> bytes | None:
         """What was there before the call. `contents` has what the call has put there since."""
