@@ -1,6 +1,7 @@
 import os
 import pkgutil
 import signal
+import subprocess
 from importlib import import_module
 
 import pytest
@@ -51,6 +52,26 @@ def repo(tmp_path, monkeypatch):
     monkeypatch.chdir(project)
     git(project, "init", "-q", "-b", "feature")
     return project
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The argv of each process that is started."""
+    calls = []
+
+    def record(owner, name):
+        start = getattr(owner, name)
+
+        def recording(first, argv, *rest, **keywords):
+            calls.append(argv)
+            return start(first, argv, *rest, **keywords)
+
+        monkeypatch.setattr(owner, name, recording)
+
+    record(subprocess.Popen, "__init__")
+    if hasattr(os, "posix_spawn"):
+        record(os, "posix_spawn")
+    return calls
 
 
 @pytest.fixture

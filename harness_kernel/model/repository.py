@@ -1,6 +1,6 @@
 """What can be known of a git repository, and the work that a call would destroy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, Protocol
 
 from attrs import frozen
@@ -23,11 +23,23 @@ class Repository(Protocol):
     def status(self, path: str) -> Status | None:
         """The status of a file. For one that does not exist, that which a new file would have."""
 
-    def statuses(self, *paths: str) -> Mapping[str, Status] | None:
+    def statuses(
+        self, *paths: str, among: Collection[Status] = STATUSES
+    ) -> Mapping[str, Status] | None:
         """The status of each path that is a file, and of all below the others that is not clean.
 
         A folder may stand for all that is in it. A nested repository always does, and a submodule
-        counts as changed.
+        counts as changed. Only those with a status `among` the given ones are returned, and the
+        fewer those are, the less git is asked.
+        """
+
+    def staged(self) -> Sequence[str] | None:
+        """The files whose content in the index a commit would take in."""
+
+    def unstaged(self, *paths: str) -> Mapping[str, Status] | None:
+        """The changed, untracked and ignored of the `statuses`, as far as `git add` would see them.
+
+        It may leave out a submodule, and a file that git is told not to look at.
         """
 
     def tracked(self, path: str) -> Sequence[str] | None:

@@ -4,11 +4,12 @@ import os
 import posixpath
 import time
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 
 from ..model.paths import below, lineage
-from ..model.repository import Status
-from .git import GitError, git
+from ..model.repository import STATUSES, Status
+from .git import GitError, ask
 
 #: The seconds that git may take over one repository, well inside a hook's deadline.
 PATIENCE = 1.5
@@ -26,6 +27,16 @@ _STATUS = (
     "--ignore-submodules=all",  # git would run in each, under that one's configuration
 )
 _INDEX = ("ls-files", "-z", "-v", "--stage")
+#: With these it also tags a file that differs from the index with "C", and a new one with "?".
+_AND_WORK_TREE = ("--modified", "--others", "--exclude-standard")
+#: This compares ids and reads no file, so there is no filter to turn off.
+_STAGED = (
+    *("-c", "diff.autoRefreshIndex=false"),
+    *("diff", "--cached", "--name-only", "-z", "--diff-filter=AMT"),
+    *("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),
+)
+_NOT_TRACKED: frozenset[Status] = frozenset(("untracked", "ignored"))
+_UNSTAGED = _NOT_TRACKED | {"changed"}
 #: The variables that say where git and its settings are. Others would point it elsewhere.
 _KEPT = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _ORIGINS_MAIN = tuple(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master"))
@@ -34,6 +45,7 @@ _FILTER_OFF = ("clean=", "process=", "required=false")
 #: How `ls-files -v --stage` starts for a file or a link that git watches. It does not look at one
 #: that is marked assume-unchanged or skip-worktree, and is told not to look into a submodule.
 _WATCHED = ("H 10", "H 12")
+_CONFLICTS = ("AA", "AU")  # of the codes of `git status`, those that start as a staged file's do
 _NO = 1  # the exit status with which a git that worked says "none"
 
 
@@ -43,13 +55,15 @@ class GitRepository:
     def __init__(self, root: str, folder: str, environ: Mapping[str, str]) -> None:
         """`folder` is the root as this system spells it."""
         self.root = root
+        self._prefix = f"{root.rstrip('/')}/"
         self._folder = folder
-        self._environ = _environment(environ, folder)
+        self._given_environ = environ
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._patience = PATIENCE
         #: What is not clean at the paths that git has been asked about, all relative to the root.
         self._changes: dict[str, Status] = {}
         self._changed: list[str] = []
+        self._staged: set[str] = set()
         self._compared: set[str] = set()
         #: The index at the paths that have been listed.
         self._index: list[str] = []
@@ -67,39 +81,81 @@ class GitRepository:
             return None
         return "ignored" if ignored else "untracked"
 
-    def _status_of_file(self, name: str) -> Status | None:
+    def statuses(
+        self, *paths: str, among: Collection[Status] = STATUSES
+    ) -> Mapping[str, Status] | None:
+        names = {below(path, self.root) for path in paths}
+        if self._is_one_new_file(names):
+            return self._statuses_of_file(names.pop(), among)
+        if not self._compare(names):
+            return None
+        in_doubt = {name for name in names if self._plain_status(name) is None}
+        if _NOT_TRACKED.issuperset(among):  # it is no matter which files git does not watch
+            in_doubt = set(filter(self._is_unmentioned, in_doubt))
+        if not self._list(in_doubt):
+            return None
+        return self._found(names, self._own_status, among)
+
+    def unstaged(self, *paths: str) -> Mapping[str, Status] | None:
+        names = {below(path, self.root) for path in paths}
+        if self._is_one_new_file(names):
+            return self._statuses_of_file(names.pop(), _UNSTAGED)
+        return self._found(names, self._plain_status, _UNSTAGED) if self._compare(names) else None
+
+    def staged(self) -> Sequence[str] | None:
+        if "" in self._compared:
+            return list(map(self._absolute, sorted(self._staged)))
+        names = self._ask(*_STAGED)
+        return None if names is None else list(map(self._absolute, _fields(names)))
+
+    def _is_one_new_file(self, names: Collection[str]) -> bool:
+        """Whether the paths are a single file, which `git status` has not been asked about."""
+        return len(names) == 1 and bool(_to_ask(names, self._compared)) and self._is_file(*names)
+
+    def _statuses_of_file(self, name: str, among: Collection[Status]) -> dict[str, Status] | None:
         """Ask about one file, in a way that reads the index once. In a large tree that is dear."""
         options = self._without_filters()
         if options is None:
             return None
-        listed = self._ask(*options, "--literal-pathspecs", *_INDEX, "--modified", "--", name)
+        listed = self._ask(*options, "--literal-pathspecs", *_INDEX, *_AND_WORK_TREE, "--", name)
         if listed is None:
             return None
-        entries = [entry for entry in _fields(listed) if entry.partition("\t")[2] == name]
-        if not entries:
-            return self._status_if_untracked(name)
-        if not all(entry.startswith(_WATCHED) for entry in entries):
-            return "changed"
-        _, mode, blob, _ = entries[0].split(" ", 3)
-        committed = self._ask("--literal-pathspecs", "ls-tree", "HEAD", "--", name) or ""
-        return "clean" if committed.startswith(f"{mode} blob {blob}") else "staged"
+        fields = _fields(listed)
+        entries = [entry for entry in fields if entry.partition("\t")[2] == name]
+        status: Status | None
+        if f"? {name}" in fields:
+            status = "untracked"
+        elif not entries:
+            status = self._status_if_untracked(name)
+        elif not all(entry.startswith(_WATCHED) for entry in entries):
+            status = "changed"
+        elif _UNSTAGED.issuperset(among):
+            return {}
+        else:
+            status = "clean" if self._is_committed(name, entries[0]) else "staged"
+        if status is None:
+            return None
+        return {self._absolute(name): status} if status in among else {}
 
-    def statuses(self, *paths: str) -> Mapping[str, Status] | None:
-        names = {below(path, self.root) for path in paths}
-        if len(names) == 1 and _to_ask(names, self._compared) and self._is_file(*names):
-            status = self._status_of_file(*names)
-            return status and {paths[0]: status}
-        if not self._compare(names):
-            return None
-        in_doubt = {name for name in names if self._plain_status(name) is None}
-        if not self._list(in_doubt):
-            return None
+    def _is_committed(self, name: str, entry: str) -> bool:
+        """Whether HEAD has the file as an entry of the index has it."""
+        _, mode, blob, _ = entry.split(" ", 3)
+        committed = self._ask("--literal-pathspecs", "ls-tree", "HEAD", "--", name) or ""
+        return committed.startswith(f"{mode} blob {blob}")
+
+    def _found(
+        self,
+        names: Collection[str],
+        status_of: Callable[[str], Status | None],
+        among: Collection[Status],
+    ) -> dict[str, Status]:
+        """The changes at and below the paths, and `status_of` each path that is not among them."""
         found: dict[str, Status] = {}
         for name in names:
             found |= {entry: self._changes[entry] for entry in _within(self._changed, name)}
-            if name not in found and (status := self._own_status(name)):
+            if name not in found and self._exists(name) and (status := status_of(name)):
                 found[name] = status
-        return {self._absolute(name): status for name, status in found.items()}
+        return {self._absolute(name): status for name, status in found.items() if status in among}
 
     def _plain_status(self, name: str) -> Status | None:
         """What `git status` alone settles. It names an ignored folder for anything in it."""
@@ -110,15 +166,17 @@ class GitRepository:
 
     def _own_status(self, name: str) -> Status | None:
         """The status of a path that `git status` has not named."""
-        if not self._exists(name):
-            return None
         if status := self._plain_status(name):
             return status
         tracked = _within(self._index, name)
         if tracked[:1] == [name]:
             return "clean"
         # Git knows nothing of it, as when it is spelt in another letter case.
-        return None if tracked or _within(self._changed, name) else "untracked"
+        return "untracked" if not tracked and self._is_unmentioned(name) else None
+
+    def _is_unmentioned(self, name: str) -> bool:
+        """Whether it lies below the root, and `git status` has named nothing at it or in it."""
+        return bool(name) and not _within(self._changed, name)
 
     def _compare(self, names: Collection[str]) -> bool:
         """Learn what `git status` says at the paths. Return whether it could be learnt."""
@@ -132,7 +190,10 @@ class GitRepository:
         if changes is None:
             return False
         for entry in _fields(changes):
-            self._changes[entry[3:].rstrip("/")] = _status(entry[:2])
+            code, name = entry[:2], entry[3:].rstrip("/")
+            self._changes[name] = _status(code)
+            if code[0] in "AMT" and code not in _CONFLICTS:
+                self._staged.add(name)
         self._changed = sorted(self._changes)
         self._compared.update(asked)
         return True
@@ -164,7 +225,11 @@ class GitRepository:
 
     def tracked(self, path: str) -> Sequence[str] | None:
         name = below(path, self.root)
-        return list(map(self._absolute, _within(self._index, name))) if self._list([name]) else None
+        # A search asks this of many folders, and one listing of all that it covers serves each.
+        around = next(filter(self._compared.__contains__, (*lineage(name), "")), name)
+        if _to_ask([name], self._listed) and not self._list([around]):
+            return None
+        return list(map(self._absolute, _within(self._index, name)))
 
     def _without_filters(self) -> list[str] | None:
         """Options that turn off each filter, through which git would run a file to compare it."""
@@ -227,7 +292,7 @@ class GitRepository:
         return {key: value if has_value else "true" for key, has_value, value in entries}
 
     def _absolute(self, name: str) -> str:
-        return f"{self.root.rstrip('/')}/{name}"
+        return self._prefix + name
 
     def _ask(self, *args: str) -> str | None:
         if args not in self._answers:
@@ -237,25 +302,24 @@ class GitRepository:
     def _run(self, args: Sequence[str]) -> str | None:
         start = time.monotonic()
         try:
-            printed = git(
-                self._folder, *_OPTIONS, *args, environ=self._environ, timeout=self._patience
-            )
+            printed = ask(self._folder, (*_OPTIONS, *args), self._environ, self._patience)
         except GitError as error:
             return "" if error.status == _NO and args[0] in ("rev-parse", "check-ignore") else None
         finally:
             self._patience -= time.monotonic() - start
         return os.fsdecode(printed)
 
-
-def _environment(environ: Mapping[str, str], folder: str) -> dict[str, str]:
-    kept = {k: v for k, v in environ.items() if k in _KEPT or not k.startswith("GIT_")}
-    return kept | {
-        # A broken `.git` must not pass for the repository above it.
-        "GIT_CEILING_DIRECTORIES": os.path.dirname(folder),
-        # A partial clone fetches what it lacks, through whichever program it configures.
-        "GIT_ALLOW_PROTOCOL": "none",
-        "GIT_NO_LAZY_FETCH": "1",
-    }
+    @cached_property
+    def _environ(self) -> dict[str, str]:
+        given = self._given_environ.items()
+        kept = {k: v for k, v in given if k in _KEPT or not k.startswith("GIT_")}
+        return kept | {
+            # A broken `.git` must not pass for the repository above it.
+            "GIT_CEILING_DIRECTORIES": os.path.dirname(self._folder),
+            # A partial clone fetches what it lacks, through whichever program it configures.
+            "GIT_ALLOW_PROTOCOL": "none",
+            "GIT_NO_LAZY_FETCH": "1",
+        }
 
 
 def _status(code: str) -> Status:

@@ -228,7 +228,7 @@ def _is_level(reset: Run, context: Context) -> bool:
     repository = context.workspace.repository(reset.cwd) if reset.operands[0] == upstream else None
     if repository is None or not context.loss(reset).is_known:
         return False
-    tip = repository.commit(f"refs/heads/{reset.branch}")
+    tip = (repository.branches() or {}).get(reset.branch or "")
     return bool(tip) and tip == repository.commit(upstream)
 
 

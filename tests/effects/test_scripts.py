@@ -380,20 +380,15 @@ def test_the_explanation_names_the_scripts_and_underlines_the_way_in():
     assert f"  b.sh:1: run {WIPE} in" in report
 
 
-def test_on_disk_git_is_asked_only_about_a_script_with_a_finding(tmp_path, monkeypatch):
+def test_on_disk_git_is_asked_only_about_a_script_with_a_finding(tmp_path, started):
     files = {"fine.sh": "echo hello\ngit status\n", "root.sh": "sudo id\n"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     git(tmp_path, "init")
     git(tmp_path, "add", ".")
     git(tmp_path, "commit", "-m", "scripts")
-    guard, started, popen = hk.Guard.load(tmp_path), [], subprocess.Popen.__init__
-
-    def counted(self, *args, **options):
-        started.append(args)
-        popen(self, *args, **options)
-
-    monkeypatch.setattr(subprocess.Popen, "__init__", counted)
+    guard = hk.Guard.load(tmp_path)
+    started.clear()
     assert outcome(guard.check_command("sh fine.sh")) == "allow"
     assert not started
     assert outcome(guard.check_command("sh root.sh")) == "allow"

@@ -5,12 +5,16 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import combinations
 
 import pytest
 
 import harness_kernel as hk
+from harness_kernel.model.repository import STATUSES
 from harness_kernel.model.scene import PROJECT
 from harness_kernel.model.scene_workspace import SceneWorkspace
+from harness_kernel.ports import git as spawning
 from harness_kernel.ports import repository as port
 from harness_kernel.ports.disk import DiskWorkspace
 from harness_kernel.ports.machine import Machine
@@ -78,9 +82,13 @@ def facts(repository):
     root = repository.root
     paths = [f"{root}/{name}" for name in NAMES]
     return {
+        "staged": sorted(path.removeprefix(root) for path in repository.staged()),
+        "unstaged, by file": [list(repository.unstaged(path).values()) for path in paths],
         "status": [repository.status(path) for path in paths],
         "statuses": {p.removeprefix(root): s for p, s in repository.statuses(root).items()},
         "status, once all is known": [repository.status(path) for path in paths],
+        "staged, by then": sorted(path.removeprefix(root) for path in repository.staged()),
+        "unstaged": {p.removeprefix(root): s for p, s in repository.unstaged(root).items()},
         "tracked": [path.removeprefix(root) for path in repository.tracked(f"{root}/src")],
         "stashes": len(repository.stashes()),
         "branches": sorted(repository.branches()),
@@ -107,23 +115,42 @@ def test_the_disk_and_a_scene_agree(on_disk, seed):
         assert told(real, str(project), command) == told(imagined, PROJECT, command)
 
 
+@pytest.mark.parametrize("names", [[""], ["src", "hidden.py", "empty"], ["hidden.py"], ["b.py"]])
+def test_a_narrower_question_gets_part_of_the_same_answer(on_disk, names):
+    state = hk.GitState(changed=["src/a.py"], staged=["b.py"], untracked=["src/c"], ignored=["d"])
+    project = on_disk(hk.Scene(["hidden.py", "empty/"], git=state))
+    git(project, "update-index", "--assume-unchanged", "hidden.py")
+    paths = [str(project / name) for name in names]
+    whole = repository_at(project).statuses(*paths)
+    for among in (*combinations(STATUSES, 1), *combinations(STATUSES, 2)):
+        part = {path: status for path, status in whole.items() if status in among}
+        assert repository_at(project).statuses(*paths, among=among) == part
+
+
+@pytest.mark.parametrize("is_compared", [False, True])
+def test_what_is_staged_is_what_a_commit_takes_in(on_disk, is_compared):
+    state = hk.GitState(changed=["changed"], staged=["staged"], untracked=["new", "promised"])
+    project = on_disk(hk.Scene(["edited", "removed"], git=state))
+    (project / "edited").write_text("once")
+    git(project, "add", "edited", "new")
+    git(project, "add", "--intent-to-add", "promised")
+    git(project, "rm", "--cached", "removed")
+    (project / "edited").write_text("and again")
+    repository = repository_at(project)
+    if is_compared:
+        repository.statuses(str(project))
+    assert repository.staged() == [f"{project}/{name}" for name in ("edited", "new", "staged")]
+
+
+def test_a_repository_with_no_file_holds_no_work(repo):
+    assert repository_at(repo).statuses(str(repo)) == {}
+    assert repository_at(repo).staged() == []
+
+
 @pytest.fixture
 def project(on_disk):
     files = ["clean.py", "node_modules/x/index.js", "src/__pycache__/a.pyc"]
     return on_disk(hk.Scene(files, git=hk.GitState(changed=["changed.py"], stashes=1)))
-
-
-@pytest.fixture
-def started(monkeypatch):
-    """The argv of each process that is started."""
-    calls, start = [], subprocess.Popen
-
-    def recording(argv, **keywords):
-        calls.append(argv)
-        return start(argv, **keywords)
-
-    monkeypatch.setattr(subprocess, "Popen", recording)
-    return calls
 
 
 @pytest.mark.parametrize(
@@ -137,11 +164,47 @@ def started(monkeypatch):
         "pytest > /tmp/out.txt 2> /dev/stderr",
         "rm -rf node_modules src/__pycache__ missing",
         "find . -name '*.pyc' -delete",
+        "git add deleted.py",
     ],
 )
 def test_a_call_that_needs_no_fact_starts_no_process(project, started, command):
     assert outcome(hk.Guard.load(project).check_command(command)) == "allow"
     assert started == []
+
+
+QUESTIONS = (
+    "config status ls-files ls-tree diff check-ignore rev-parse for-each-ref rev-list".split()
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "questions"),
+    [
+        ("git commit -m x", "diff"),
+        ("git commit -am x", "config status"),
+        ("git add -A && git commit -m x", "config status"),
+        ("git add clean.py changed.py && git commit -m x", "config status diff"),
+        ("git add changed.py", "config ls-files"),
+        ("echo x > clean.py", "config ls-files"),
+        ("git restore changed.py", "config ls-files"),
+        ("rm new.md", "config ls-files"),
+        ("rm -r notes", "config status ls-files"),
+        ("git clean -fd", "config status"),
+        ("git clean -fdx", "config status ls-files"),
+        ("git checkout -- .", "config status ls-files"),
+        ("git reset --hard", "config status ls-files ls-tree"),
+        ("git reset --hard main", "config status ls-files rev-parse ls-tree for-each-ref"),
+        ("git stash drop", "rev-list"),
+    ],
+)
+def test_git_is_asked_no_more_than_a_call_needs(on_disk, started, command, questions):
+    state = hk.GitState(
+        changed=["changed.py"], untracked=["new.md", "notes/a.md"], ignored=["a/dist", "b/dist"]
+    )
+    guard = hk.Guard.load(on_disk(hk.Scene(["clean.py", "a/dist/x", "b/dist/x"], git=state)))
+    started.clear()
+    guard.check_command(command)
+    assert " ".join(next(filter(QUESTIONS.__contains__, argv)) for argv in started) == questions
 
 
 def test_git_is_asked_about_many_files_at_once(project, started):
@@ -160,6 +223,8 @@ def script(path, text):
 
 def ask_everything(project):
     guard = hk.Guard.load(project)
+    for command in ("git commit -m x", "git add .", "git add clean.py"):
+        assert outcome(guard.check_command(command)) == "allow"
     commands = ("git reset --hard main", "git clean -fdx", "git stash drop", "rm *.py")
     return [outcome(guard.check_command(command)) for command in commands]
 
@@ -171,6 +236,8 @@ def ask_everything(project):
         ("filter.x.clean", "status"),
         ("filter.x.process", "status"),
         ("core.hooksPath", "status"),
+        ("diff.external", "diff"),
+        ("diff.x.textconv", "diff"),
         ("core.pager", None),  # git pages only to a terminal
     ],
 )
@@ -179,9 +246,11 @@ def test_asking_starts_no_program_that_the_repository_configures(
 ):
     mark = tmp_path / "started"
     program = script(tmp_path / "hooks/post-index-change", f"touch {mark}")
+    (project / "staged.py").write_text("x = 1\n")
+    git(project, "add", "staged.py")
     git(project, "config", setting, os.path.dirname(program) if "hooks" in setting else program)
     git(project, "config", "pager.status", "true")
-    (project / ".git/info/attributes").write_text("* filter=x\n")
+    (project / ".git/info/attributes").write_text("* filter=x diff=x\n")
     os.utime(project / "clean.py", (1, 1))  # so that git has to read it
     assert ask_everything(project) == ["ask D04", "allow", "ask D04", "warn D09"]
     assert not mark.exists()
@@ -209,7 +278,31 @@ def test_asking_writes_nothing_and_needs_no_lock(project):
     assert ask_everything(project) == answers
 
 
-@pytest.mark.parametrize("fault", ["exec /bin/sleep 30", "exit 128", None])
+def test_where_there_is_no_posix_spawn_the_answers_are_the_same(project, monkeypatch):
+    answers = ask_everything(project)
+    monkeypatch.setattr(spawning, "_CAN_SPAWN", False)
+    assert ask_everything(project) == answers
+
+
+@pytest.mark.parametrize("program", ["echo yes", "exit 1", "exec /bin/sleep 30", None])
+def test_asking_leaves_no_process_and_no_open_file(tmp_path, program):
+    pid = tmp_path / "pid"
+    if not program:
+        (tmp_path / "git").touch(0o755)  # it cannot be started
+    else:
+        script(tmp_path / "git", f"echo $$ > {pid}; {program}")
+    files = os.listdir("/dev/fd")
+    with suppress(spawning.GitError):
+        assert spawning.ask(str(tmp_path), [], {"PATH": str(tmp_path)}, 1) == b"yes\n"
+    assert os.listdir("/dev/fd") == files
+    if program:
+        with pytest.raises(ChildProcessError):
+            os.waitpid(int(pid.read_text()), os.WNOHANG)
+
+
+@pytest.mark.parametrize(
+    "fault", ["exec /bin/sleep 30", "exec /bin/sleep 30 >&- 2>&-", "exit 128", "kill $$", None]
+)
 def test_a_git_that_fails_gives_the_verdict_of_the_text(project, tmp_path, monkeypatch, fault):
     git(project, "commit", "-qam", "nothing is left to lose")
     if fault:

@@ -299,6 +299,21 @@ def test_a_commit_takes_in_what_is_staged(project):
     assert on_disk(project, "git commit -m x") == "ask R15"
 
 
+def test_a_commit_takes_in_a_file_that_was_edited_again_after_it_was_staged(project):
+    (project / "src/mail.py").write_text(f'PASSWORD = "{KEY}"\n')
+    git(project, "add", "src/mail.py")
+    (project / "src/mail.py").write_text(f'PASSWORD = "{KEY}"\nPORT = 25\n')
+    assert on_disk(project, "git commit -m x") == "ask R15"
+
+
+def test_a_bulk_add_passes_over_a_file_while_git_is_told_not_to_look_at_it(project):
+    git(project, "update-index", "--assume-unchanged", "src/mail.py")
+    (project / "src/mail.py").write_text(f'PASSWORD = "{KEY}"\n')
+    assert on_disk(project, "git add .") == "allow"
+    unhide = "git update-index --no-assume-unchanged src/mail.py"
+    assert on_disk(project, f"{unhide} && git add .") == "ask R15"
+
+
 def test_an_exception_by_path_holds_in_a_bulk_add():
     scene = hk.Scene(git=hk.GitState(untracked=["tests/cert.pem"]))
     policy = '[[exceptions]]\nrule = "R15"\npath = "tests/*.pem"\nreason = "Made for tests."'

@@ -19,7 +19,10 @@ SUBCOMMANDS = ("add", "commit")
 #: Of more files than this, the shallowest are taken.
 MAX_FILES = 1_000
 
+#: After one of these, what was in the index may be there no longer.
 _UNSTAGE = (("reset",), ("restore",), ("rm",), ("stash",), ("commit",))
+#: After one of these, git may see a file that it was told not to look at.
+_UNHIDE = (("update-index",), ("sparse-checkout",))
 
 
 def record(command: GitCommand) -> None:
@@ -51,36 +54,34 @@ def _taken(command: GitCommand, repository: Repository) -> Iterator[str]:
         if not (is_commit or arguments.given("update")):
             statuses += ["untracked", "ignored"] if arguments.given("force") else ["untracked"]
         yield from _matching(command, repository, statuses)
-    if is_commit and not arguments.operands and not _has_changed_index(command):
-        yield from _in_index(repository)
-
-
-def _in_index(repository: Repository) -> Iterator[str]:
-    """The staged files, and those that were added and have been edited since."""
-    statuses = repository.statuses(repository.root) or {}
-    yield from (path for path, status in statuses.items() if status == "staged")
-    if changed := {path for path, status in statuses.items() if status == "changed"}:
-        commit = repository.commit("HEAD")
-        committed = commit and repository.files_in(commit, posixpath.commonpath(list(changed)))
-        yield from () if committed is None else changed.difference(committed)
+    if is_commit and not arguments.operands and not _comes_after(command, _UNSTAGE):
+        yield from repository.staged() or ()
 
 
 def _matching(
     command: GitCommand, repository: Repository, statuses: Collection[Status]
 ) -> Iterator[str]:
     root, pathspecs = command.root, command.paths(command.arguments.operands)
+    ledger = command.call.ledger
     names = [name for name in pathspecs["names"] if UNKNOWN not in name]
     plain = {name for name in names if not globs.is_glob(name)}
     wild = [name for name in names if name not in plain]
     starts = {posixpath.join(root, globs.known_folder(name)).rstrip("/") for name in names}
-    ignored = [] if "ignored" in statuses else list(_newly_ignored(command.call.ledger, root))
-    written = dict(_newly_written(command.call.ledger, repository))
-    for path, status in {**(repository.statuses(*starts) or {}), **written}.items():
+    ignored = [] if "ignored" in statuses else list(_newly_ignored(ledger, root))
+    written = dict(_newly_written(ledger, repository))
+    ask = repository.statuses if _comes_after(command, _UNHIDE) else repository.unstaged
+    found = ask(*(start for start in starts if _is_there(ledger, start)))
+    for path, status in {**(found or {}), **written}.items():
         name = below(path, root)
         is_named = "" in plain or not plain.isdisjoint(lineage(name)) or _fits(name, wild)
         is_ignored = status == "untracked" and _is_ignored(path, ignored)
         if status in statuses and is_named and not (is_ignored or _fits(name, pathspecs["spared"])):
             yield path
+
+
+def _is_there(ledger: Ledger, path: str) -> bool:
+    """Whether a file is known to be at or below the path. To stage a deletion takes in none."""
+    return ledger.existed(path or "/") or any(is_within(file, path) for file in ledger.contents)
 
 
 def _newly_written(ledger: Ledger, repository: Repository) -> Iterator[tuple[str, Status]]:
@@ -109,8 +110,7 @@ def _is_ignored(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(place, pattern) for pattern in patterns for place in lineage(path))
 
 
-def _has_changed_index(command: GitCommand) -> bool:
-    """Whether the call may have taken something out of the index by now."""
+def _comes_after(command: GitCommand, subcommands: Collection[tuple[str, ...]]) -> bool:
     runs = (effect for effect in command.call.ledger.effects if isinstance(effect, Run))
     earlier = (run for run in runs if run.program == "git" and run.command is not command.call.argv)
-    return any(run.subcommand in _UNSTAGE for run in earlier)
+    return any(run.subcommand in subcommands for run in earlier)

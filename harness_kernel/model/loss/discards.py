@@ -67,9 +67,8 @@ class Discards:
             if kind(start) != "folder":
                 yield start
                 continue
-            commit = self._repository.commit(source) if is_known(source) else None
-            incoming = self._repository.files_in(commit, start) if commit else None
-            tracked = self._repository.tracked(start)
+            incoming = self._files_in(source, start)
+            tracked = None if incoming is None else self._repository.tracked(start)
             if incoming is None or tracked is None:
                 tally.is_known = False
                 return
@@ -77,6 +76,12 @@ class Discards:
                 there = next(filter(kind, lineage(path)))
                 if there == path or kind(there) != "folder":
                     yield there
+
+    def _files_in(self, source: str, folder: str) -> Sequence[str] | None:
+        if not is_known(source):
+            return None
+        commit = source if source == "HEAD" else self._repository.commit(source)
+        return self._repository.files_in(commit, folder) if commit else None
 
     def _clean(self, discard: Discard, tally: Tally, is_stale: bool, new_ignores: bool) -> None:
         takes, starts = self._taker(discard), self._starts(discard)
@@ -98,13 +103,14 @@ class Discards:
     def _is_entered(self, folder: str, discard: Discard) -> bool:
         """Whether a clean without `-d` may look into the folder."""
         if discard.what == "ignored":  # `-X` picks ignored files out of untracked folders too
-            return (self._repository.statuses(folder) or {}).get(folder) != "ignored"
+            return folder not in (self._repository.statuses(folder, among={"ignored"}) or {})
         tracked = self._repository.tracked(folder)
         return tracked is None or bool(tracked)
 
     def _has_other_files(self) -> bool:
         commit = self._repository.commit
-        return any(not is_known(name) or commit(name) != commit("HEAD") for name in self._sources)
+        others = self._sources - {"HEAD"}
+        return any(not is_known(name) or commit(name) != commit("HEAD") for name in others)
 
     def _search(
         self,
@@ -136,8 +142,8 @@ class Discards:
         takes: Callable[[str], bool],
         tally: Tally,
     ) -> None:
-        for path, status in (self._repository.statuses(*starts) or {}).items():
-            if status in statuses and path != self._root:
+        for path in self._repository.statuses(*starts, among=statuses) or {}:
+            if path != self._root:
                 self._survey.search([path], Query(statuses, takes, "removed"), tally)
 
     def _is_ours(self, path: str) -> bool:
@@ -196,6 +202,8 @@ class Discards:
         if not existing:
             return
         self._left_branches.update(existing)
+        if {*existing.values()} == {keeping} and not has_pruned:  # it stays where it is
+            return
         orphans = self._repository.commits_only_on(
             *sorted(self._left_branches), keeping=keeping, pruned=has_pruned
         )

@@ -45,6 +45,8 @@ class Survey:
         self._roots: dict[str, str | None] = {}
         self._repositories: dict[str, Repository | None] = {}
         self._output: dict[tuple[str, Status], bool] = {}
+        #: Of each folder that has been listed, whether it holds one of the `MARKERS`.
+        self._is_marked: dict[str, bool] = {}
 
     def aside(self) -> "Survey":
         """Return one that shares git's answers, and has a limit of entries to itself."""
@@ -68,7 +70,7 @@ class Survey:
         """Ask git about all of the paths at once, ahead of a search for each."""
         for root, group in self._by_root(paths).items():
             if root and (repository := self.repository(root)):
-                repository.statuses(*group)
+                repository.statuses(*group, among=NOT_IN_GIT)
 
     def search(self, paths: Iterable[str], query: Query, tally: Tally) -> None:
         """Add the work at or below the paths to the tally."""
@@ -95,13 +97,15 @@ class Survey:
 
     def _base(self, path: str) -> str:
         """The folder whose own name, and those above it, say nothing of a path outside git."""
-        bases = (self._project, self.workspace.home)
-        return next((base for base in bases if is_within(path, base)), "/")
+        for base in (self._project, self.workspace.home):
+            if is_within(path, base):
+                return base
+        return "/"
 
     def _ask(self, root: str, paths: Sequence[str], query: Query, tally: Tally) -> None:
         paths = [path for path in paths if not is_within(path, f"{root}/.git")]
         repository = self.repository(root)
-        statuses = repository.statuses(*paths) if repository else None
+        statuses = repository.statuses(*paths, among=query.statuses) if repository else None
         if statuses is None:
             tally.is_known = False
             if repository:
@@ -110,8 +114,7 @@ class Survey:
                 self._add_every_file(paths, query, tally)
             return
         for path, status in statuses.items():
-            if status in query.statuses:
-                self._walk(path, status, query, tally, root)
+            self._walk(path, status, query, tally, root)
             if tally.is_cut_short:
                 return
 
@@ -119,29 +122,47 @@ class Survey:
         self, top: str, status: Status, query: Query, tally: Tally, root: str | None = None
     ) -> None:
         """Add a file, or the files of a folder that git does not look into."""
+        kind = self.workspace.kind(top)
+        if kind != "folder":
+            self._add_file(top, kind is not None, status, query, tally, root)
+            return
         pending = [top]
         while pending and not tally.is_cut_short:
-            path = pending.pop()
-            kind = self.workspace.kind(path)
-            if kind != "folder":
-                self._add_file(path, kind is not None, status, query, tally, root)
-            elif f"{path}/".startswith(NOT_FILES):
+            pending += self._look_into(pending.pop(), status, query, tally, root)
+
+    def _look_into(
+        self, folder: str, status: Status, query: Query, tally: Tally, root: str | None
+    ) -> list[str]:
+        """Add the files of one folder, and return the folders in it that are yet to be searched."""
+        base, start = root or self._base(folder), _with_slash(folder)
+        from_base = below(start, base)
+        if start.startswith(NOT_FILES) or rebuildable.is_always_output(from_base):
+            return []
+        kinds = self.workspace.kinds_in(folder)
+        self._is_marked[folder] = not kinds.keys().isdisjoint(rebuildable.MARKERS)
+        if status in UNTRACKED and self._is_output_folder(folder, status, base, root):
+            self._presume_databases((start + name for name in kinds), query, tally)
+            return []
+        if folder != root and ".git" in kinds and self.root_of(folder) == folder:
+            self._enter(folder, query, tally)
+            return []
+        folders = []
+        for name in self._within_limit(kinds, tally):
+            path = start + name
+            if name == ".git" and folder == root:
                 continue
-            elif self._is_output(path, True, status, root):
-                names = self.workspace.entries(path)
-                self._presume_databases((f"{path}/{name}" for name in names), query, tally)
-            elif path != root and self._is_repository(path):
-                self._enter(path, query, tally)
-            else:
-                entries = self._entries(path, tally)
-                pending += (entry for entry in entries if entry != f"{root}/.git")
+            if kinds[name] == "folder":
+                folders.append(path)
+            elif query.takes(path) and not _is_output_by_name(from_base + name, status):
+                tally.add(path)
+        return folders
 
     def _add_file(
         self, path: str, exists: bool, status: Status, query: Query, tally: Tally, root: str | None
     ) -> None:
         if not query.takes(path):
             return
-        if exists and not self._is_output(path, False, status, root):
+        if exists and not self._is_output_file(path, status, root):
             tally.add(path)
         elif exists:
             self._presume_databases([path], query, tally)
@@ -155,15 +176,13 @@ class Survey:
             if is_database and not rebuildable.is_always_output(below(path, self._base(path))):
                 tally.presumed.add(path)
 
-    def _entries(self, folder: str, tally: Tally) -> list[str]:
-        names = self.workspace.entries(folder) if self._entries_left > 0 else None
-        self._entries_left -= len(names or ())
-        if names is None or len(names) > MAX_ENTRIES:
+    def _within_limit(self, names: Collection[str], tally: Tally) -> list[str]:
+        """Those of a folder's entries that may still be looked at, in order."""
+        room = MAX_ENTRIES if self._entries_left > 0 else 0
+        self._entries_left -= len(names)
+        if not room or len(names) > room:
             tally.is_cut_short = True
-        return [f"{folder.rstrip('/')}/{name}" for name in sorted(names or ())[:MAX_ENTRIES]]
-
-    def _is_repository(self, folder: str) -> bool:
-        return self.workspace.kind(f"{folder}/.git") is not None and self.root_of(folder) == folder
+        return sorted(names)[:room]
 
     def _enter(self, root: str, query: Query, tally: Tally) -> None:
         """Search a repository that lies below what an effect names."""
@@ -195,35 +214,31 @@ class Survey:
         return tally
 
     def _files(self, paths: Sequence[str], tally: Tally, with_git: bool) -> Iterator[str]:
-        pending = list(paths)
+        pending = [(path, self.workspace.kind(path)) for path in paths]
         while pending and not tally.is_cut_short:
-            path = pending.pop()
+            path, kind = pending.pop()
             name = posixpath.basename(path)
             if rebuildable.is_always_output(name) or (name == ".git" and not with_git):
                 continue
-            if self.workspace.kind(path) == "folder":
-                pending += self._entries(path, tally)
+            if kind == "folder":
+                kinds, start = self.workspace.kinds_in(path), _with_slash(path)
+                pending += ((start + n, kinds[n]) for n in self._within_limit(kinds, tally))
             else:
                 yield path
 
-    def _is_output(self, path: str, is_folder: bool, status: Status, root: str | None) -> bool:
+    def _is_output_file(self, path: str, status: Status, root: str | None) -> bool:
         base = root or self._base(path)
-        if rebuildable.is_always_output(below(path, base)):
+        if _is_output_by_name(below(path, base), status):
             return True
-        if status not in UNTRACKED:
-            return False
-        if is_folder:
-            return self._is_output_folder(path, status, base, root)
-        if rebuildable.is_output_file(posixpath.basename(path), ignored=status == "ignored"):
-            return True
-        return self._is_output_folder(posixpath.dirname(path), status, base, root)
+        folder = posixpath.dirname(path)
+        return status in UNTRACKED and self._is_output_folder(folder, status, base, root)
 
     def _is_output_folder(self, folder: str, status: Status, base: str, root: str | None) -> bool:
         """Whether the untracked or ignored files at any depth of a folder are rebuildable."""
         unseen = []
         while len(folder) > len(base) and (folder, status) not in self._output:
             unseen.append(folder)
-            folder = posixpath.dirname(folder)
+            folder = folder.rpartition("/")[0]
         is_output = self._output.get((folder, status), False)
         for folder in reversed(unseen):
             is_output = is_output or self._is_filled_by_a_tool(folder, status, root)
@@ -231,12 +246,28 @@ class Survey:
         return is_output
 
     def _is_filled_by_a_tool(self, folder: str, status: Status, root: str | None) -> bool:
-        if any(self.workspace.kind(f"{folder}/{name}") for name in rebuildable.MARKERS):
+        if self._holds_marker(folder):
             return True
-        name = posixpath.basename(folder)
+        name = folder.rpartition("/")[2]
         if not rebuildable.is_output_folder(name, ignored=status == "ignored"):
             return False
         # A package of the project's own may be called `build` too.
         repository = self.repository(root) if root else None
         tracked = repository.tracked(folder) if repository else ()
         return tracked is not None and all(path.endswith(rebuildable.KEEPERS) for path in tracked)
+
+    def _holds_marker(self, folder: str) -> bool:
+        if folder in self._is_marked:
+            return self._is_marked[folder]
+        return any(self.workspace.kind(f"{folder}/{name}") for name in rebuildable.MARKERS)
+
+
+def _is_output_by_name(path: str, status: Status) -> bool:
+    """Whether the relative path of a file settles it, whatever else its folders hold."""
+    if status in UNTRACKED and rebuildable.is_output_file(path, ignored=status == "ignored"):
+        return True
+    return rebuildable.is_always_output(path)
+
+
+def _with_slash(folder: str) -> str:
+    return f"{folder.rstrip('/')}/"
