@@ -10,7 +10,7 @@ _ALWAYS = frozenset(
     .dart_tool .nyc_output .eggs .DS_Store Thumbs.db .coverage .eslintcache _npx _cacache
     """.split()
 )
-_ALWAYS_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo")
+_ALWAYS_ENDING = re.compile(r"\.(?:pyc|pyo|egg-info|tsbuildinfo)(?![^/])")
 #: Names that a project may also give to a folder of its own.
 _USUALLY = frozenset("venv .cache .gradle .terraform build dist target".split())
 _ALSO_USUALLY = frozenset(
@@ -43,14 +43,14 @@ DATABASES = (".db", ".sqlite", ".sqlite3", ".duckdb")
 #: The files that are committed only to keep an output folder in git.
 KEEPERS = ("/.gitkeep", "/.keep", "/.gitignore")
 #: What the hook keeps in every project, and makes afresh. A session's role is not among it.
-_BOOKKEEPING = re.compile(r"\.harness[\w-]*/(?:\.gitignore|state\.db[\w-]*|[^/]*\.lock)")
+_BOOKKEEPING = r"\.harness[\w-]*/(?:\.gitignore|state\.db[\w-]*|[^/]*\.lock)"
 
 
 def is_always_output(path: str) -> bool:
     """Whether the names in a relative path settle it, with no word from git."""
-    if _BOOKKEEPING.fullmatch(path):
+    if path.startswith(".harness") and re.fullmatch(_BOOKKEEPING, path):
         return True
-    return any(name in _ALWAYS or name.endswith(_ALWAYS_ENDINGS) for name in path.split("/"))
+    return not _ALWAYS.isdisjoint(path.split("/")) or _ALWAYS_ENDING.search(path) is not None
 
 
 def is_output_folder(name: str, *, ignored: bool) -> bool:

@@ -6,6 +6,7 @@ import harness_kernel as hk
 from harness_kernel.guard.losses import without_warning
 from harness_kernel.guard.report import explain
 from harness_kernel.model.loss import survey
+from harness_kernel.ports.disk import DiskWorkspace
 from support import PROJECT, outcome
 
 BUSY = hk.Scene(
@@ -292,6 +293,29 @@ def test_on_windows_letter_case_does_not_hide_it():
     for command in (r"Remove-Item SRC\cart.py", r"git checkout -- src\Cart.py"):
         verdict = judged(powershell(command), scene)
         assert verdict.at_risk == (hk.Work("/c:/Users/dev/project/src/Cart.py"),)
+
+
+@pytest.mark.parametrize("command", ["rm -rf /usr", "rm -rf /*", "rm -rf /srv /home"])
+def test_a_command_that_sweeps_away_far_too_much_is_not_looked_into(command):
+    verdict = judged(command, hk.Scene(["/usr/share/a", "/srv/notes.md"]))
+    assert (outcome(verdict), verdict.at_risk, verdict.more_at_risk) == ("deny D01", (), True)
+
+
+def test_work_among_the_systems_folders_is_still_found():
+    scene = hk.Scene(["/usr/src/app/a.py", "/srv/notes.md"])
+    assert names(judged("rm -rf /usr/src /srv", scene)) == "/srv/notes.md /usr/src/app/a.py"
+
+
+def test_a_search_asks_for_the_kind_of_no_single_entry(repo, monkeypatch):
+    for number in range(20):
+        (folder := repo.parent / f"data/{number}").mkdir(parents=True)
+        (folder / "a.md").touch()
+    asked, kind = [], DiskWorkspace.kind
+    monkeypatch.setattr(
+        DiskWorkspace, "kind", lambda self, path: asked.append(path) or kind(self, path)
+    )
+    assert len(hk.Guard.load(repo).check_command("rm -r ~/data").at_risk) == 20
+    assert not [path for path in asked if "/data/1" in path]
 
 
 def test_home_is_not_looked_through_and_the_kernels_files_are_no_work():

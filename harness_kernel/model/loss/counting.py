@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from .. import rebuildable
 from ..effect import Effect
 from ..effects import Delete, Discard, PathEffect, Run, Write
-from ..paths import below, is_within, lineage
+from ..paths import below, is_within
 from ..places import Places, is_agents_note
 from ..repository import Status
+from ..windows import drive_of
 from ..words import SOME_NAME, UNKNOWN, is_known
 from . import globs
 from .discards import Discards
@@ -21,6 +22,10 @@ from .tally import MAX_FILES, Tally, destroys
 _FOUND = f"/{SOME_NAME}/"
 #: Of untracked files, no more is saved on a guess, or a folder of data would make it fail and ask.
 _MAX_PRESUMED_FILES, _MAX_PRESUMED_BYTES = 1_000, 20_000_000
+#: The folders at the top of a drive that hold the system's software, in lower case.
+_SOFTWARE = frozenset(
+    "/bin /lib /lib64 /nix /sbin /snap /usr /applications /library /system /windows".split()
+) | {"/program files", "/program files (x86)"}
 
 
 class Count:
@@ -44,11 +49,14 @@ class Count:
         #: Each move, by the identity of its command and by its source.
         self._moved: set[tuple[int, str | None]] = set()
         self._transfers: set[object] = set()
+        #: The identity of each command that deletes far more than could be saved.
+        self._sweeping: set[int] = set()
 
     def through(self, effects: Sequence[Effect]) -> Iterator[tuple[int, Tally]]:
         """Yield the identity of each destroying effect, with what it destroys."""
         left = {(id(e.command), e.path) for e in effects if isinstance(e, Delete) and e.moved}
         self._moved = {(id(e.command), e.origin) for e in effects if isinstance(e, Write)} & left
+        self._sweeping = {id(effect.command) for effect in effects if self._sweeps(effect)}
         self._survey.prepare(filter(self._may_be_work, self._whole_targets(effects)))
         listed: set[str] = set()
         for effect in effects:
@@ -62,13 +70,22 @@ class Count:
             if not is_repeat:
                 self._note(effect)
 
+    def _sweeps(self, effect: Effect) -> bool:
+        """Whether it deletes home, or a whole folder of the system's software."""
+        if not (isinstance(effect, Delete) and effect.recursive and self._loses_path(effect)):
+            return False
+        path = effect.path
+        is_software = path.removeprefix(drive_of(path)).lower() in _SOFTWARE and effect.is_folder
+        return is_software or is_within(self._survey.workspace.home, path)
+
     def _whole_targets(self, effects: Sequence[Effect]) -> Iterator[str]:
-        home = self._survey.workspace.home
         for effect in effects:
             match effect:
                 case Write(replaces=True, is_folder=False):
                     yield effect.path
-                case Delete() if self._loses_path(effect) and not is_within(home, effect.path):
+                case Delete() if (
+                    self._loses_path(effect) and id(effect.command) not in self._sweeping
+                ):
                     yield effect.path
                 case Discard(what="changes"):
                     yield from (f"{effect.root}/{name}" for name in effect.names if name)
@@ -216,7 +233,8 @@ class Count:
                 tally.is_known = False
 
     def _lose(self, effect: PathEffect, tally: Tally, *, deep: bool) -> None:
-        if deep and is_within(self._survey.workspace.home, effect.path):
+        takes_home = deep and is_within(self._survey.workspace.home, effect.path)
+        if takes_home or id(effect.command) in self._sweeping:
             tally.is_cut_short = True  # to look through it would only hold up the refusal
             return
         if is_known(effect.path):
@@ -243,10 +261,11 @@ class Count:
     ) -> None:
         """Count the work that is at the places by now, and with `deep` all below them."""
         wanted = set(places)
+        folders = tuple(f"{place}/" for place in places) if deep else ()
 
         def takes(path: str) -> bool:
             place = self._moves.place_of(path)
-            return not wanted.isdisjoint(lineage(place) if deep else (place,))
+            return place in wanted or place.startswith(folders)
 
         kind = self._survey.workspace.kind
         origins = (origin for place in places for origin in self._moves.origins_of(place))

@@ -34,7 +34,9 @@ class Losses:
             unknown = Tally(is_known=False)  # a program may do more than its effects show
             return total(self._by_command.get(id(effect.command), [unknown]))
         tally = self._tallies.get(id(effect)) if destroys(effect) else None
-        return total([tally]) if tally else _NOTHING
+        if tally is None:
+            return _NOTHING
+        return self.whole() if len(self._tallies) == 1 else total([tally])
 
     @property
     def _tallies(self) -> dict[int, Tally]:
