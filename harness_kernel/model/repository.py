@@ -9,6 +9,10 @@ from attrs import frozen
 #: it. A "changed" one differs from the index, or is missing.
 Status = Literal["clean", "staged", "changed", "untracked", "ignored"]
 STATUSES: tuple[Status, ...] = ("clean", "staged", "changed", "untracked", "ignored")
+UNTRACKED: frozenset[Status] = frozenset(("untracked", "ignored"))
+#: What is lost with a file, while git's index stays.
+NOT_IN_GIT: frozenset[Status] = UNTRACKED | {"changed"}
+UNCOMMITTED: frozenset[Status] = NOT_IN_GIT | {"staged"}
 
 
 class Repository(Protocol):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from ..model.paths import below, lineage
-from ..model.repository import STATUSES, Status
+from ..model.repository import NOT_IN_GIT, STATUSES, UNTRACKED, Status
 from .git import GitError, ask
 
 #: The seconds that git may take over one repository, well inside a hook's deadline.
@@ -35,8 +35,6 @@ _STAGED = (
     *("diff", "--cached", "--name-only", "-z", "--diff-filter=AMT"),
     *("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),
 )
-_NOT_TRACKED: frozenset[Status] = frozenset(("untracked", "ignored"))
-_UNSTAGED = _NOT_TRACKED | {"changed"}
 #: The variables that say where git and its settings are. Others would point it elsewhere.
 _KEPT = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _ORIGINS_MAIN = tuple(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master"))
@@ -85,12 +83,12 @@ class GitRepository:
         self, *paths: str, among: Collection[Status] = STATUSES
     ) -> Mapping[str, Status] | None:
         names = {below(path, self.root) for path in paths}
-        if self._is_one_new_file(names):
+        if self._is_lone_file(names):
             return self._statuses_of_file(names.pop(), among)
         if not self._compare(names):
             return None
         in_doubt = {name for name in names if self._plain_status(name) is None}
-        if _NOT_TRACKED.issuperset(among):  # it is no matter which files git does not watch
+        if UNTRACKED.issuperset(among):  # it is no matter which files git does not watch
             in_doubt = set(filter(self._is_unmentioned, in_doubt))
         if not self._list(in_doubt):
             return None
@@ -98,9 +96,9 @@ class GitRepository:
 
     def unstaged(self, *paths: str) -> Mapping[str, Status] | None:
         names = {below(path, self.root) for path in paths}
-        if self._is_one_new_file(names):
-            return self._statuses_of_file(names.pop(), _UNSTAGED)
-        return self._found(names, self._plain_status, _UNSTAGED) if self._compare(names) else None
+        if self._is_lone_file(names):
+            return self._statuses_of_file(names.pop(), NOT_IN_GIT)
+        return self._found(names, self._plain_status, NOT_IN_GIT) if self._compare(names) else None
 
     def staged(self) -> Sequence[str] | None:
         if "" in self._compared:
@@ -108,7 +106,7 @@ class GitRepository:
         names = self._ask(*_STAGED)
         return None if names is None else list(map(self._absolute, _fields(names)))
 
-    def _is_one_new_file(self, names: Collection[str]) -> bool:
+    def _is_lone_file(self, names: Collection[str]) -> bool:
         """Whether the paths are a single file, which `git status` has not been asked about."""
         return len(names) == 1 and bool(_to_ask(names, self._compared)) and self._is_file(*names)
 
@@ -129,7 +127,7 @@ class GitRepository:
             status = self._status_if_untracked(name)
         elif not all(entry.startswith(_WATCHED) for entry in entries):
             status = "changed"
-        elif _UNSTAGED.issuperset(among):
+        elif NOT_IN_GIT.issuperset(among):
             return {}
         else:
             status = "clean" if self._is_committed(name, entries[0]) else "staged"

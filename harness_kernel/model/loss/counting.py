@@ -8,14 +8,14 @@ from ..effect import Effect
 from ..effects import Delete, Discard, PathEffect, Run, Write
 from ..paths import below, is_within
 from ..places import Places, is_agents_note
-from ..repository import Status
+from ..repository import NOT_IN_GIT, UNCOMMITTED, UNTRACKED, Status
 from ..windows import drive_of
 from ..words import SOME_NAME, UNKNOWN, is_known
 from . import globs
 from .discards import Discards
 from .moves import Moves
 from .staleness import makes_stale, only_moves_own_branch, only_prunes, only_shuffles
-from .survey import MAX_ENTRIES, NOT_FILES, NOT_IN_GIT, UNCOMMITTED, UNTRACKED, Query, Survey
+from .survey import MAX_ENTRIES, NOT_FILES, Query, Survey
 from .tally import MAX_FILES, Tally, destroys
 
 #: How the paths that `find` picks go on from the folder that it starts in.

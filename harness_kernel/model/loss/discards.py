@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ..effects import Discard
 from ..paths import below, is_within, lineage
-from ..repository import Repository, Status, Work
+from ..repository import UNCOMMITTED, UNTRACKED, Repository, Status, Work
 from ..words import is_known
 from . import globs
 from .moves import Moves
-from .survey import UNCOMMITTED, UNTRACKED, Query, Survey
+from .survey import Query, Survey
 from .tally import Tally
 
 _STASH = re.compile(r"(?:refs/)?stash@\{(\d{1,9})\}|(\d{1,9})")

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from .. import rebuildable
 from ..paths import below, is_within
-from ..repository import Repository, Status
+from ..repository import NOT_IN_GIT, UNCOMMITTED, UNTRACKED, Repository, Status
 from ..workspace import Workspace
 from .tally import Tally
 
@@ -18,11 +18,6 @@ MAX_ENTRIES = 20_000
 MAX_REPOSITORIES = 12
 #: What lies below these is not content, and merely to read it may act.
 NOT_FILES = ("/dev/", "/proc/", "/sys/")
-
-UNTRACKED: frozenset[Status] = frozenset(("untracked", "ignored"))
-#: What is lost with a file, while git's index stays.
-NOT_IN_GIT: frozenset[Status] = UNTRACKED | {"changed"}
-UNCOMMITTED: frozenset[Status] = NOT_IN_GIT | {"staged"}
 
 
 @frozen
