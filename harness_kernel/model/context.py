@@ -220,7 +220,8 @@ class Context:
     ) -> bool:
         if isinstance(target, str):
             return self._places.match(paths, target, is_folder, anchor)
-        if anchor or paths._may_match(target.path, target.named):
+        path, named = target.path, target.named
+        if anchor or paths._may_match(path) or (named != path and paths._may_match(named)):
             for path in spellings(target):
                 if self._places.match(paths, path, target.is_folder, anchor):
                     return True

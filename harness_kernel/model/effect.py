@@ -11,7 +11,7 @@ from attrs import field, frozen
 Span = tuple[int, int]
 
 
-# Without slots, a frozen class of many fields is quicker to build.
+# Effects have no slots, for the sake of `copies.like`.
 @frozen(kw_only=True, slots=False)
 class Effect:
     """One thing that a call would do."""

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from operator import attrgetter
 from typing import Any, ClassVar, Literal
 
 from attrs import field, frozen
@@ -18,7 +16,6 @@ Output = Literal["agent", "pipe", "capture", "file", "nowhere"]
 #: Each piece of text that goes, with the one that takes its place. Parts may be UNKNOWN.
 Edits = tuple[tuple[str, str], ...]
 UNKNOWN_EDITS: Edits = (("", UNKNOWN),)
-_SOURCES = attrgetter("sources")
 
 
 @frozen(kw_only=True, repr=False, slots=False)
@@ -265,12 +262,16 @@ class Remote(Effect):
 
 
 def distinct(effects: Iterable[Effect]) -> tuple[Effect, ...]:
-    return tuple({id(effect): effect for effect in effects}.values())
+    given = tuple(effects)
+    return given if len(given) < 2 else tuple({id(effect): effect for effect in given}.values())
 
 
 def sources_of(carriers: Iterable[Word | Stream]) -> tuple[Effect, ...]:
-    sources = tuple(chain.from_iterable(map(_SOURCES, carriers)))
-    return distinct(sources) if len(sources) > 1 else sources
+    sources: list[Effect] = []
+    for carrier in carriers:
+        if carrier.sources:
+            sources += carrier.sources
+    return distinct(sources)
 
 
 def hosts_of(effect: Effect) -> Sequence[str]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _MAX_LINKS = 40  # as in Linux
 # Links there describe the process that looks, which is the guard and not the command.
 _PER_PROCESS = ("/dev/std", "/dev/fd", "/proc/")
+_ANCHORS = ("/", UNKNOWN)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -36,7 +37,7 @@ def lineage(path: str) -> Iterator[str]:
 
 def is_anchored(text: str) -> bool:
     """Whether the text names a path without the help of a working folder, or may do so."""
-    return text.startswith(("/", UNKNOWN))
+    return text.startswith(_ANCHORS)
 
 
 def expand_home(text: str, home: str) -> str:
@@ -45,11 +46,10 @@ def expand_home(text: str, home: str) -> str:
 
 def join(folder: str, text: str) -> str:
     """The path as it is spelt: `.` and `..` are gone, and symlinks are left alone."""
-    path = text if is_anchored(text) else f"{folder}/{text}"
-    _, unknown, rest = path.rpartition(UNKNOWN)
-    if unknown and "/../" in f"{rest}/":
+    path = text if text.startswith(_ANCHORS) else f"{folder}/{text}"
+    if UNKNOWN in path and "/../" in (rest := f"{path.rpartition(UNKNOWN)[2]}/"):
         # Nobody knows what `..` climbs out of here, so only the names after it are left.
-        path = UNKNOWN + "/" + f"{rest}/".rpartition("/../")[2]
+        path = UNKNOWN + "/" + rest.rpartition("/../")[2]
     return posixpath.normpath("/" + path.lstrip("/") if path.startswith("//") else path)
 
 
@@ -68,17 +68,15 @@ def resolve(
     pending = text.split("/")[::-1]
     missing: list[str] = []
     kind: Kind | None = "folder"
-    links = 0
+    links, may_climb = 0, ".." in text
     while pending:
         name = pending.pop()
         if UNKNOWN in name:
             return join("/", "/".join((path, *missing, name, *reversed(pending)))), None
-        if name in {"", "."}:
-            continue
-        if name == "..":
-            if missing:
+        if name in {"", ".", ".."}:
+            if name == ".." and missing:
                 missing.pop()
-            else:
+            elif name == "..":
                 path, kind = path.rpartition("/")[0], "folder"
             continue
         if missing:
@@ -87,6 +85,8 @@ def resolve(
         step = f"{path}/{name}"
         found = None if step.startswith(_PER_PROCESS) else workspace.kind(step)
         if found is None:
+            if not (links or may_climb):  # nothing lies below it, so the rest is only spelling
+                return join("/", "/".join((step, *pending[::-1]))) if pending else step, None
             missing.append(name)
         elif found == "link" and (follow or pending) and links < _MAX_LINKS:
             links += 1

@@ -1,9 +1,9 @@
 """Path patterns, in the manner of `.gitignore` and in any letter case."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from unicodedata import normalize
 
 _WILDCARDS = re.compile(r"\[[^]]*\]|[*?/]")
@@ -71,13 +71,12 @@ class PathSet:
     name is no match, and neither is what it holds.
     """
 
-    __slots__ = ("_files_only", "_names", "_needles", "_patterns")
+    __slots__ = ("_files_only", "_may_match", "_patterns")
 
     def __init__(self, patterns: Iterable[str], *, files_only: bool = False) -> None:
         self._patterns = tuple(map(PathPattern, patterns))
-        self._names = {pattern.plain_name for pattern in self._patterns}
-        self._needles = {pattern.needle for pattern in self._patterns if not pattern.plain_name}
         self._files_only = files_only
+        self._may_match = _sieve(self._patterns)
 
     def __iter__(self) -> Iterator[str]:
         return (pattern.text for pattern in self._patterns)
@@ -85,20 +84,20 @@ class PathSet:
     def __len__(self) -> int:
         return len(self._patterns)
 
-    def _may_match(self, path: str, named: str) -> bool:
-        """False for most paths, at a small part of the cost of matching both spellings."""
-        text, names = _spelt(path, named)
-        if not self._names.isdisjoint(names):
-            return True
-        for needle in self._needles:  # noqa: SIM110 (`any` takes three times as long)
-            if needle in text:
-                return True
-        return False
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(PathSet, files_only=self._files_only), (tuple(self),)
 
 
-@lru_cache(maxsize=8)
-def _spelt(path: str, named: str) -> tuple[str, frozenset[str]]:
-    """Return both spellings folded, and the names in them. Several rules ask about each path."""
-    text = folded(path if path == named else f"{path}/{named}")
-    # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
-    return text, frozenset(text.replace("*", "/").split("/"))
+def _sieve(patterns: Sequence[PathPattern]) -> Callable[[str], bool]:
+    """Return a test that is false for most paths, at a small part of the cost of matching."""
+    names = {pattern.plain_name for pattern in patterns}
+    needles = {pattern.needle for pattern in patterns if not pattern.plain_name}
+
+    @lru_cache(maxsize=128)  # an agent comes back to the same few files
+    def may_match(path: str) -> bool:
+        text = folded(path)
+        # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
+        has_name = not names.isdisjoint(text.replace("*", "/").split("/"))
+        return has_name or any(map(text.__contains__, needles))
+
+    return may_match

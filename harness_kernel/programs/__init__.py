@@ -45,6 +45,7 @@ class ProgramTable:
         #: By name, each row with what the others add to it. A built-in one comes first.
         self._added = {name: each_extended(each) for name, each in rows.items()}
         self._verbs = {name: Verbs(each[0]) for name, each in self._added.items()}
+        self._found = lru_cache(maxsize=512)(self._find)
 
     @property
     def rows(self) -> list[Program]:
@@ -53,9 +54,9 @@ class ProgramTable:
 
     def find(self, name: str) -> tuple[str, Program | None]:
         """Return a program's usual name and its row."""
-        name = str(name)
-        if name in BUILT_IN and not self._added:
-            return name, BUILT_IN[name]
+        return self._found(str(name)) if len(name) <= _LONGEST_NAME else self._find(str(name))
+
+    def _find(self, name: str) -> tuple[str, Program | None]:
         known = None if name in self._added else _built_in_name(name[:_LONGEST_NAME])
         if known != name and (known or name.lower().endswith(".exe")):
             name = name.lower().removesuffix(".exe")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class Arguments:
 
     #: The table's row for the program, or for its subcommand.
     program: Program
+    #: The row of the program itself.
+    root: Program = UNLISTED
     subcommand: tuple[str, ...] = ()
     options: dict[str, tuple[Word, ...]] = field(factory=dict)
     operands: list[Word] = field(factory=list)
@@ -46,8 +48,6 @@ class Arguments:
     roles: dict[str, list[Word]] = field(factory=dict)
     dry: bool = False
     doubts: tuple[Doubt, ...] = ()
-    #: The row of the program itself.
-    root: Program = UNLISTED
 
     def as_seen(self) -> tuple[tuple[str, ...], tuple[Word, ...]]:
         """Return the subcommand and the operands, as a `Run` has them."""
@@ -62,23 +62,26 @@ class Arguments:
         return not self.options.keys().isdisjoint(names.split())
 
 
+#: Reads one option. It returns the name of an unknown one, which may have the next word as a value.
+_Reader = Callable[[Arguments, Mapping[str, Option], Word, list[Word]], str | None]
+
+
 def parse(program: Program, args: Sequence[Word], values: Container[int] = ()) -> Arguments:
     """Sort the arguments. An unknown option is a flag, unless `values` has its `Doubt.left`."""
-    arguments = Arguments(program, root=program)
+    arguments = Arguments(program, program)
     spec, inherits = program.options, program.inherited
-    pending = list(reversed(args))
+    pending = [*reversed(args)]
     if program.style == "tar" and pending and not pending[-1].startswith("-"):
         _read_tar_letters(arguments, pending)
-    while name := _read_options(arguments, option_table(spec), pending, values):
+    while pending and (name := _read_options(arguments, option_table(spec), pending, values)):
         program = arguments.program = program._by_subcommand.get(name, UNLISTED)
         arguments.subcommand += (program.names.partition(" ")[0] or name,)
         spec = f"{spec} {program.options}" if inherits else program.options
         inherits = inherits or program.inherited
     if program.does or program.when:
         _assign_roles(arguments)
-    arguments.dry = "dry-run" in arguments.options
-    if program.dry:
-        arguments.dry |= arguments.given(program.dry)
+    if "dry-run" in arguments.options or (program.dry and arguments.given(program.dry)):
+        arguments.dry = True
     return arguments
 
 
@@ -89,38 +92,37 @@ def _read_options(
     program, operands = arguments.program, arguments.operands
     last = roles_of(program.does).ends_options
     signs = "-+" if program.language == "bash" else "-"
-    while pending:
-        word, unknown = pending.pop(), None
-        if word == "--":
+    has_signs = program.style not in ("dos", "dd")
+    while pending and "module" not in arguments.roles:
+        word = pending.pop()
+        if has_signs and (len(word) < 2 or word[0] not in signs):
+            if program.subcommands and word and not operands and _is_subcommand(program, word):
+                return word
+            operands.append(word)
+            if last is not None and len(operands) > last:
+                break
+        elif word == "--":
             if word in table:
                 _note(arguments, table[word], [], pending)
             elif program.subcommands and not program.does:
                 continue
             arguments.separator = len(operands)
             break
-        if program.style == "dos":
-            _read_dos(arguments, table, word, pending)
-        elif program.style == "dd" or word.startswith("--"):
-            unknown = _read_long(arguments, table, word, pending)
-        elif len(word) < 2 or word[0] not in signs:
-            if program.subcommands and word and not operands and _is_subcommand(program, word):
-                return word
-            operands.append(word)
-            if last is not None and len(operands) > last:
-                break
-        elif program.style == "go":
-            unknown = _read_long(arguments, table, word, pending)
-        else:
-            unknown = _read_short(arguments, table, word, pending)
-        if unknown and pending and not pending[-1].startswith("-") and program.style != "dd":
-            _read_after_unknown(arguments, unknown, pending, values)
-        elif unknown and word == "-h" and arguments.root.verbs and last is None:
-            arguments.options["help"] = ()  # it has no value, so it is no host or header
-        if "module" in arguments.roles:
-            break
-    operands += reversed(pending)
-    pending.clear()
+        elif unknown := _reader(program.style, word)(arguments, table, word, pending):
+            if pending and not pending[-1].startswith("-") and program.style != "dd":
+                _read_after_unknown(arguments, unknown, pending, values)
+            elif word == "-h" and arguments.root.verbs and last is None:
+                arguments.options["help"] = ()  # it has no value, so it is no host or header
+    if pending:
+        operands += reversed(pending)
+        pending.clear()
     return None
+
+
+def _reader(style: str, word: str) -> _Reader:
+    if style == "dos":
+        return _read_dos
+    return _read_long if style in ("dd", "go") or word[1] == "-" == word[0] else _read_short
 
 
 def _is_subcommand(program: Program, word: str) -> bool:
@@ -211,27 +213,30 @@ def _note(arguments: Arguments, option: Option, values: list[Word], pending: lis
 
 def _assign_roles(arguments: Arguments) -> None:
     program, operands, roles = arguments.program, arguments.operands, arguments.roles
-    mode = next(filter(arguments.options.__contains__, program.when), "") if program.when else ""
-    if program.does == "text..." and not mode:  # the operands of most programs have no role
+    does = program.does
+    for option in program.when:
+        if option in arguments.options:
+            does = program.when[option]
+            break
+    if does == "text...":  # the operands of most programs have no role
         return
-    slots, repeating, of_options, _ = roles_of(program.when.get(mode, program.does))
-    for name, role in of_options.items():
+    slots, _, of_options, _ = roles_of(does)
+    for name in of_options:
         if values := arguments.options.get(name):
-            roles.setdefault(role, []).extend(values)
-    for role, share in _shares(slots, repeating, len(operands), *roles):
-        roles.setdefault(role, []).extend(operands[share])
-    if "module" in slots and "module" in roles:  # its arguments are the operands that are left
+            roles.setdefault(of_options[name], []).extend(values)
+    for role, share in _shares(does, len(operands), *roles):
+        roles[role] = roles[role] + operands[share] if role in roles else operands[share]
+    if "module" in roles and "module" in slots:  # its arguments are the operands that are left
         del operands[: slots.index("module") + 1]
-    for role, text in program.implied.items():
+    for role in program.implied:
         if role not in roles and (role in slots or role in of_options.values()):
-            roles[role] = [Word(text)]
+            roles[role] = [Word(program.implied[role])]
 
 
 @lru_cache(maxsize=512)
-def _shares(
-    slots: tuple[str, ...], repeating: int | None, count: int, *given: str
-) -> list[tuple[str, slice]]:
+def _shares(does: str, count: int, *given: str) -> list[tuple[str, slice]]:
     """Share out so many operands among the roles that the options have not `given`."""
+    slots, repeating, _, _ = roles_of(does)
     needed = [index for index, role in enumerate(slots) if _REPLACED_BY.get(role) not in given]
     # The repeating role takes what the others leave, and at least one operand.
     start, spare = 0, max(count - len(needed), 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from ..model.limits import Budget
 from ..model.program import Program
@@ -20,7 +21,7 @@ def readings(name: str, program: Program, args: Sequence[Word], budget: Budget) 
     A doubt that only moves a verb needs none: `Run.doubtful` tells the matcher of it.
     """
     plain = refine(name, program, args, parse(program, args))
-    if not (plain.doubts and any(_shifts_roles(doubt, plain) for doubt in plain.doubts)):
+    if not (plain.doubts and any(map(_shifts_roles, plain.doubts, repeat(plain)))):
         return [plain]
     found = {_gist(plain): plain}
     for other in _other_readings(program, args, plain, budget):

@@ -35,6 +35,7 @@ _KEYWORD = re.compile(r"\(|(?:[a-z]{2,8}+|[{}!]|\[\[|\]\])(?=(?:\\\n)*+(?:[ \t\n
 #: Most commands start with such a name, which can be no assignment and no redirection.
 _PLAIN_NAME = re.compile(r"[\w./-]++(?![^ \n])")
 _PLAIN_COMMAND = re.compile(f"({_PLAIN_NAME.pattern})(?:{NEXT_PLAIN_WORD.pattern})*")
+_PIPE = re.compile(r"\|(?!\|)&? ?")
 _TIME_OPTIONS = r"(?:[ \t]++(?:-p|--)(?![^ \t\n]))*+"
 _REDIRECT = r"(\d++|\{\w++\})?(<<<|<<-|<<|<>|<&|>>|>&|>\||&>>|&>|[<>](?!\())"
 _ASSIGNEE = r"([A-Za-z_][A-Za-z0-9_]*+)(?=\+?=|\[[^\n]{0,400}?\]\+?=)"
@@ -74,7 +75,7 @@ class Parser(Scanner):
 
     def script(self) -> Script:
         commands = self._commands()
-        if self.peek():
+        if self.position < len(self.text):
             self._unexpected()
         self._read_heredocs()
         return Script(commands, self.error)
@@ -163,7 +164,21 @@ class Parser(Scanner):
         return Chain(tuple(links)) if len(links) > 1 else links[0][1]
 
     def _pipeline(self) -> Command:
-        start, is_negated = self.position, False
+        start = self.position
+        is_negated = self._keyword() in ("!", "time") and self._prefixes()
+        if self.position > start and self.peek() in ("", "\n", ";"):
+            return _NOTHING
+        commands = [self._command()]
+        while pipe := _PIPE.match(self.text, self.position):
+            self.position = pipe.end()
+            self._skip_newlines()
+            commands.append(self._command())
+        pipeline = Pipeline(tuple(commands)) if len(commands) > 1 else commands[0]
+        return Not(pipeline) if is_negated else pipeline
+
+    def _prefixes(self) -> bool:
+        """Move past each `!` and `time`, and return whether they negate the pipeline."""
+        is_negated = False
         while (keyword := self._keyword()) in ("!", "time"):
             is_negated ^= keyword == "!"
             before = self.position
@@ -172,17 +187,10 @@ class Parser(Scanner):
             if self.skip_blanks() == "-":  # the program `time`, in a shell without the keyword
                 self.position = before
                 break
-        if self.position > start and self.peek() in ("", "\n", ";"):
-            return _NOTHING
-        commands = [self._command()]
-        while self.skip_blanks() == "|" and self.peek(2) != "||":
-            self.position += 2 if self.peek(2) == "|&" else 1
-            self._skip_newlines()
-            commands.append(self._command())
-        pipeline = Pipeline(tuple(commands)) if len(commands) > 1 else commands[0]
-        return Not(pipeline) if is_negated else pipeline
+        return is_negated
 
     def _command(self) -> Command:
+        """It ends past the blanks that follow it."""
         keyword = self._keyword()
         if keyword in _CLOSING_KEYWORDS:
             self._unexpected()
@@ -206,6 +214,8 @@ class Parser(Scanner):
         if (first := _PLAIN_NAME.match(self.text, start)) and first[0] not in _TAKE_ASSIGNMENTS:
             name, words = first[0], [*self.plain_words()]
         while (character := self.skip_blanks()) not in ("", "\n", ";", "|", ")"):
+            if character == "&" and self.peek(2) != "&>":
+                break
             if character in "<>&{0123456789" and (redirect := self._redirect()):
                 redirects.append(redirect)
             elif (not words or name in _TAKE_ASSIGNMENTS) and (assignment := self._assignment()):

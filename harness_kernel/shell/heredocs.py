@@ -1,6 +1,7 @@
 """The bodies of heredocs, which start on the line after their operator."""
 
 import re
+from functools import lru_cache
 
 from .escapes import unescape
 from .scanner import Scanner, compiled
@@ -12,9 +13,7 @@ _QUOTED_ESCAPE = r"""\\([\\"$`])"""
 
 def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitution: bool) -> Token:
     """Read up to and past the line that holds the marker, which is given as it was typed."""
-    marker = marker.replace("\\\n", "")
-    delimiter = compiled(_QUOTING).sub(_unquoted, marker)
-    expands = delimiter == marker
+    delimiter, expands = _delimiter(marker)
     text, start = scanner.text, scanner.position
     lines = []
     if not (expands or strip_tabs):  # no line before the one that holds the delimiter can end it
@@ -36,6 +35,14 @@ def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitutio
     if not expands:
         return Token((Text(body, True),), scanner.span(start, end), body)
     return Token(tuple(scanner.expanded_text(body, start, end)), scanner.span(start, end))
+
+
+@lru_cache(maxsize=16)
+def _delimiter(marker: str) -> tuple[str, bool]:
+    """Return the line that ends the body, and whether the body is expanded."""
+    marker = marker.replace("\\\n", "")
+    delimiter = compiled(_QUOTING).sub(_unquoted, marker)
+    return delimiter, delimiter == marker
 
 
 def _next_line(scanner: Scanner, *, join_continued: bool) -> str:

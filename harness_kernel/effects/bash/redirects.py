@@ -33,7 +33,7 @@ class Redirection:
             else:
                 for word in expander.words(redirect.target):
                     self._open(descriptor, operator, word)
-        self.frame = frame._replace(stdin=self._inputs["0"], stdout=self._outputs["1"])
+        self.frame = frame.connected(self._inputs["0"], self._outputs["1"])
 
     def _open(self, descriptor: str, operator: str, word: Word) -> None:
         if operator.endswith("&") and (word.rstrip("-") or "0").isdigit():

@@ -45,7 +45,9 @@ class Walker:
         """Run a call's whole text. One that only starts a program needs no syntax tree."""
         argv = bash.plain_command(text)
         if not argv or argv[0] in builtins.NAMES or argv[0] in state.functions or state.traps:
-            return self.process(bash.parse(text, self._budget), state, frame)
+            script = bash.parse(text, self._budget)
+            is_one = len(script.commands) == 1 and not script.error
+            return self.process(script.commands[0] if is_one else script, state, frame)
         self._budget.spend_words(len(argv), len(text))
         return self.runner.run_program(Invocation(self.runner, argv, state, frame))
 
@@ -119,11 +121,12 @@ class Walker:
 
     def run(self, node: syntax.Command, states: Sequence[State], frame: Frame) -> list[State]:
         """Walk a command from each state, and return the states in which it can end."""
-        step, budget = _STEPS[type(node)], self._budget
-        waiting, ends = len(self._consumers), []
-        for state in budget.alternatives(states) if len(states) > 1 else states:
-            budget.spend_steps(1)
-            ends += step(self, node, state, frame)
+        step, budget, waiting = _STEPS[type(node)], self._budget, len(self._consumers)
+        budget.spend_steps(len(states))
+        if len(states) == 1:
+            ends = step(self, node, states[0], frame)
+        else:
+            ends = [e for each in budget.alternatives(states) for e in step(self, node, each, frame)]
         while len(self._consumers) > waiting:
             path, script, state, outer = self._consumers.pop()
             with budget:
@@ -165,13 +168,13 @@ class Walker:
         return states
 
     def _pipeline(self, node: syntax.Pipeline, state: State, frame: Frame) -> list[State]:
-        stdin, ends = frame.stdin, [state]
+        stdin, ends, last = frame.stdin, [state], node.commands[-1]
         for command in node.commands:
-            sink = frame.stdout if command is node.commands[-1] else Sink("pipe")
-            stage = frame._replace(stdin=stdin, stdout=sink, forks=frame.forks + 1)
-            after = state.after(self.process(command, state, stage))
-            ends = ends if after == [state] else after
-            if sink is not frame.stdout:
+            sink = frame.stdout if command is last else Sink("pipe")
+            inner = self.process(command, state, frame.connected(stdin, sink, forks=1))
+            if inner != [state] and (after := state.after(inner)) != [state]:
+                ends = after
+            if command is not last:
                 stdin = sink.stream()
                 self._budget.spend_characters(len(stdin.text))
         return ends

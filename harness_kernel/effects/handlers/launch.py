@@ -46,7 +46,8 @@ def run_program(call: Invocation) -> list[State]:
     if call.runner.ledger.windows:
         name = re.sub(r"\.(?:exe|com|cmd|bat)\Z", "", name.rpartition("\\")[2].lower())
     states = _run_by_name(call, name)
-    tasks.follow(call, name)
+    if name in tasks.RUNNERS:
+        tasks.follow(call, name)
     if name != head and (ends := interpreters.run_file(call)):
         return join(end for state in states for end in state.after(ends))
     return states
@@ -62,11 +63,11 @@ def _run_by_name(call: Invocation, name: str) -> list[State]:
         return run_program(
             call.wrapping((derived(head, "git"), derived(head, name[4:]), *call.argv[1:]))
         )
-    if program and (own_grammar := _OWN_GRAMMAR.get(program.names)):
-        return own_grammar(call, name, program)
-    first, *others = runner.programs.read(name, program, call.argv[1:], runner.ledger.budget)
-    states = perform(call, name, first)
-    for other in others:
+    if program and program.names in _OWN_GRAMMAR:
+        return _OWN_GRAMMAR[program.names](call, name, program)
+    readings = runner.programs.read(name, program, call.argv[1:], runner.ledger.budget)
+    states = perform(call, name, readings[0])
+    for other in readings[1:]:
         perform(call, name, other)
     return states
 
@@ -78,60 +79,68 @@ def perform(
     if arguments.dry:
         call.frame.stdout.write(UNKNOWN, call.record_run(name, (), arguments, branch=branch))
         return [shell]
-    for role, text in program.implied.items():
+    only_takes_in = _ONLY_TAKEN_IN.issuperset(roles)
+    if program.implied or not only_takes_in:
+        call = _set_up(call, arguments)
+    stdin, stdout = call.frame.stdin, call.frame.stdout
+
+    contents = operands.read_inputs(call, arguments) if roles else []
+    # A wrapper prints nothing of its own: the command in it has its own effects.
+    wraps = program.language == "bash" or not (only_takes_in or _WRAPPED.isdisjoint(roles))
+    sources = network.connect(call, arguments, contents)
+    if not (sources or (program.quiet and arguments.given(program.quiet))):
+        # What an unlisted program does with an argument is not known: it may only use it.
+        given = call.argv if _is_described(arguments) else ()
+        sources = sources_of((*contents, *given, stdin))
+    run = call.record_run(name, () if wraps else sources, arguments, branch=branch)
+
+    text = UNKNOWN
+    if stdout.keeps_text or "write" in roles:
+        text = printers.output(call, run, arguments, contents)
+        call.runner.ledger.budget.spend_characters(len(text))
+    if program.queries:
+        queries.record_queries(call, arguments, program.queries)
+    if not only_takes_in:
+        _act(call, name, arguments, Stream(text, (run,), stdin.span))
+    if "script" in roles:
+        _run_known_script(call, arguments)
+    may_run_code = wraps or program.language != "other" or "script" in program.does
+    if (may_run_code or program.assigns) and (ends := _hand_over(call, arguments)) is not None:
+        return shell.after(ends)
+    stdout.write(text, run)
+    return [shell]
+
+
+def _set_up(call: Invocation, arguments: Arguments) -> Invocation:
+    """Return the call in the folder and with the input that its arguments give it."""
+    roles = arguments.roles
+    for role, text in arguments.program.implied.items():
         if text.startswith("~") and roles.get(role) == [text]:
             roles[role] = [Word(expand_home(text, call.ledger.home))]
     for folder in roles.get("chdir", ()):
         call = call.wrapping(call.argv, call.state.move_to(call.recorder.resolve(folder)[0]))
+    if "input" not in roles:
+        return call
+    files = [call.recorder.read(word) for word in roles["input"] if word != "-"]
+    files.append(call.frame.stdin)
+    return call.redirected(stdin=Stream("\n".join(file.text for file in files), sources_of(files)))
 
-    if "input" in roles:
-        files = [call.recorder.read(word) for word in roles["input"] if word != "-"]
-        files.append(call.frame.stdin)
-        stdin = Stream("\n".join(file.text for file in files), sources_of(files))
-        call = call.redirected(stdin=stdin)
 
-    contents = operands.read_inputs(call, arguments)
-    reveals = not (program.quiet and arguments.given(program.quiet))
-    if fetched := network.connect(call, arguments, contents):
-        sources = fetched
-    elif reveals:
-        # What an unlisted program does with an argument is not known: it may only use it.
-        given = call.argv if _is_described(arguments) else ()
-        sources = sources_of((*contents, *given, call.frame.stdin))
-    else:
-        sources = ()
-    # A wrapper prints nothing of its own: the command in it has its own effects.
-    wraps = program.language == "bash" or not _WRAPPED.isdisjoint(roles)
-    run = call.record_run(name, () if wraps else sources, arguments, branch=branch)
-
-    text = UNKNOWN
-    if call.frame.stdout.keeps_text or "write" in roles:
-        text = printers.output(call, run, arguments, contents)
-        call.ledger.budget.spend_characters(len(text))
-    if program.queries:
-        queries.record_queries(call, arguments, program.queries)
-    if not _ONLY_TAKEN_IN.issuperset(roles):
-        operands.change_files(call, arguments, Stream(text, (run,), call.frame.stdin.span))
-    if not _ELSEWHERE.isdisjoint(roles):
+def _act(call: Invocation, name: str, arguments: Arguments, output: Stream) -> None:
+    """Record what the program does besides reading: here, elsewhere, and through its helpers."""
+    operands.change_files(call, arguments, output)
+    if not _ELSEWHERE.isdisjoint(arguments.roles):
         remote.follow_remote(call, name, arguments)
-    if "helper" in roles:
-        _run_helpers(call, roles["helper"])
-    if "script" in roles:
-        _run_known_script(call, arguments)
-    ends = None
-    if wraps or program.language != "other" or "script" in program.does or program.assigns:
-        ends = _hand_over(call, arguments)
-    if ends is None:
-        call.frame.stdout.write(text, run)
-        return [shell]
-    return shell.after(ends)
+    if "helper" in arguments.roles:
+        _run_helpers(call, arguments.roles["helper"])
 
 
 def _is_described(arguments: Arguments) -> bool:
     """Whether the row speaks of the arguments, as one that only lists verbs does not."""
     row = arguments.program
-    is_outline = row.verbs or row.installs or row.selects or (row.hosts and not row.queries)
-    return row is not UNLISTED and bool(arguments.roles or not is_outline)
+    if row is UNLISTED or arguments.roles:
+        return row is not UNLISTED
+    return not (row.verbs or row.installs or row.selects or (row.hosts and not row.queries))
 
 
 def _aside(call: Invocation) -> Invocation:

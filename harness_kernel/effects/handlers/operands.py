@@ -15,6 +15,7 @@ from .editors import edits_by, may_empty
 
 _REMOTE = re.compile(r"(?![A-Za-z]:\\|[C-Z]:/)[^/\\\0]*:")
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
+_TAKEN_IN = frozenset(("read", "search", "packed", "object", "select", "source"))
 
 
 def is_remote(word: str, arguments: Arguments) -> bool:
@@ -24,28 +25,31 @@ def is_remote(word: str, arguments: Arguments) -> bool:
 
 def read_inputs(call: Invocation, arguments: Arguments) -> list[Stream]:
     """Record the files whose content the program takes in, and return that content."""
-    roles = arguments.roles
-    if not roles:
-        return []
+    recorder, contents = call.recorder, []
+    for role, given in arguments.roles.items():
+        for word in given if role in _TAKEN_IN else ():
+            file, below = _input(role, word, arguments)
+            if file in STANDARD_INPUT:
+                contents.append(call.frame.stdin)
+            elif file is not None:
+                contents.append(recorder.read(file, recursive=below))
+    return contents
+
+
+def _input(role: str, word: Word, arguments: Arguments) -> tuple[Word | None, bool]:
+    """Return the path that a word makes the program read, and whether all below it is read too."""
     recursive = "recursive" in arguments.options
-    words: list[tuple[Word, bool]] = []
-    for role, given in roles.items():
-        for word in given:
-            if role in ("read", "search"):
-                words.append((word, recursive or role == "search"))
-            elif role == "packed":
-                words.append((_under(arguments.options.get("directory"), word), True))
-            elif role == "object":
-                words.append((derived(word, word.rpartition(":")[2]), False))
-            elif role == "select" and not word.startswith("!"):
-                words.append((selection(word), False))
-            elif role == "source" and not is_remote(word, arguments):
-                transfer = _transfer(arguments)
-                words += [] if transfer == "link" else [(word, recursive or transfer == "move")]
-    return [
-        call.frame.stdin if word in STANDARD_INPUT else call.recorder.read(word, recursive=below)
-        for word, below in words
-    ]
+    if role in ("read", "search"):
+        return word, recursive or role == "search"
+    if role == "packed":
+        return _under(arguments.options.get("directory"), word), True
+    if role == "object":
+        return derived(word, word.rpartition(":")[2]), False
+    if role == "select":
+        return None if word.startswith("!") else selection(word), False
+    transfer = _transfer(arguments)
+    is_read = transfer != "link" and not is_remote(word, arguments)
+    return word if is_read else None, recursive or transfer == "move"
 
 
 def _under(folders: Sequence[Word] | None, word: Word) -> Word:

@@ -65,7 +65,7 @@ def printf(call: Invocation, arguments: Arguments, contents: Sequence[Stream]) -
 def _cat(call: Invocation, arguments: Arguments, contents: Sequence[Stream]) -> str:
     if arguments.options.keys() - {"append"}:
         return UNKNOWN
-    return "".join(stream.text for stream in contents or [call.frame.stdin])
+    return "".join([stream.text for stream in contents]) if contents else call.frame.stdin.text
 
 
 def is_selection(stream: Stream) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import filterfalse
+from typing import NamedTuple
 
-from attrs import evolve, frozen
-
+from ...model.copies import like
 from ...model.effects import Run
 from ...model.paths import expand_home, join, resolve
 from ...model.urls import host_in
@@ -29,7 +29,7 @@ def with_facts(
     if not run.dry and run.env:
         hosts += hosts_in_variables(run.env, arguments)
     if verbs is None or not verbs.has_facts:
-        return evolve(run, hosts=_distinct(hosts)) if hosts else run
+        return like(run, {"hosts": _distinct(hosts)}) if hosts else run
     places = _Places(run, state, ledger)
     if not run.dry:
         hosts += (host_in(word, bare=False) for word in verbs.places(run))
@@ -39,21 +39,20 @@ def with_facts(
     targets = places.targets(verbs.targets)
     for setting, value in verbs.selections(run):
         ledger.selected[places.key_of(setting, targets)] = value
-    return evolve(
-        run,
-        only_reads=verbs.only_reads(run),
-        targets=targets,
-        hosts=_distinct(hosts),
-        packages=tuple(filterfalse(places.is_path, verbs.packages(run))),
-    )
+    facts = {
+        "only_reads": verbs.only_reads(run),
+        "targets": targets,
+        "hosts": _distinct(hosts),
+        "packages": tuple(filterfalse(places.is_path, verbs.packages(run))),
+    }
+    return like(run, facts)
 
 
 def _distinct(hosts: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, hosts)))
 
 
-@frozen
-class _Places:
+class _Places(NamedTuple):
     """Where a program looks for a value: its options, its variables, and its files."""
 
     run: Run

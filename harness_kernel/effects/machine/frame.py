@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from attrs import define, field
-
 from ...model.effect import Effect
 from ...model.effects import Output, distinct
 from ...model.words import Stream
@@ -15,18 +13,14 @@ from .state import State
 NO_INPUT = Stream("")
 
 
-@define(eq=False)
 class Sink:
     """Collects what commands print."""
 
-    kind: Output
-    _chunks: list[str] = field(factory=list, init=False)
-    _sources: list[Effect] = field(factory=list, init=False)
-    keeps_text: bool = field(init=False)
-
-    @keeps_text.default
-    def _is_read_later(self) -> bool:
-        return self.kind not in ("agent", "nowhere")
+    def __init__(self, kind: Output) -> None:
+        self.kind = kind
+        self.keeps_text = kind not in ("agent", "nowhere")
+        self._chunks: list[str] = []
+        self._sources: list[Effect] = []
 
     def write(self, text: str, *sources: Effect) -> None:
         if self.keeps_text:
@@ -52,6 +46,19 @@ class Frame(NamedTuple):
     #: Collect the states that leave the nearest function or loop early.
     returns: list[State] | None = None
     breaks: list[State] | None = None
+
+    def connected(self, stdin: Stream, stdout: Sink, forks: int = 0) -> Frame:
+        """Return the frame with another input and output, behind so many more forks."""
+        return Frame(
+            stdin,
+            stdout,
+            self.code_sources,
+            self.conditions,
+            self.forks + forks,
+            self.calls,
+            self.returns,
+            self.breaks,
+        )
 
     def conditional(self) -> Frame:
         return self._replace(conditions=self.conditions + 1)

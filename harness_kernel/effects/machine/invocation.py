@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from attrs import define, evolve
+from attrs import define
 
+from ...model.copies import like
 from ...model.effect import Effect, Span
 from ...model.effects import Run
 from ...model.words import Stream, Word
 from ...programs import ProgramTable
 from ...programs.arguments import Arguments
 from .facts import with_facts
-from .frame import Frame, Sink
+from .frame import NO_INPUT, Frame, Sink
 from .ledger import Ledger, Recorder
 from .state import State
+
+_BLANK_RUN = Run(
+    program="",
+    args=(),
+    cwd="",
+    env={},
+    subcommand=(),
+    options={},
+    operands=(),
+    stdin=NO_INPUT,
+    output="agent",
+)
 
 
 class Runner(Protocol):
@@ -81,9 +94,7 @@ class Invocation:
 
     def redirected(self, *, stdin: Stream | None = None, stdout: Sink | None = None) -> Invocation:
         """Return this command with another input or output."""
-        frame = self.frame._replace(
-            stdin=self.frame.stdin if stdin is None else stdin, stdout=stdout or self.frame.stdout
-        )
+        frame = self.frame.connected(stdin or self.frame.stdin, stdout or self.frame.stdout)
         return Invocation(self.runner, self.argv, self.state, frame)
 
     def record_run(
@@ -96,30 +107,34 @@ class Invocation:
         self_spawning: bool = False,
     ) -> Run:
         """Record that the program runs, and return that effect."""
-        first, last = self.argv[0].span, self.argv[-1].span
-        subcommand, operands = arguments.as_seen() if arguments else ((), self.argv[1:])
-        doubts = arguments.doubts if arguments else ()
-        run = Run(
-            command=self.argv,
-            span=(first[0], max(first[1], last[1])) if first and last else first,
-            sources=sources,
-            program=program,
-            args=self.argv[1:],
-            cwd=self.state.cwd,
-            env=self.state.environment(),
-            subcommand=subcommand,
-            options=arguments.options if arguments else {},
-            operands=operands,
-            stdin=self.frame.stdin,
-            output=self.frame.stdout.kind,
-            dry=bool(arguments and (arguments.dry or "help" in arguments.options)),
-            branch=branch,
-            self_spawning=self_spawning,
-            doubtful=tuple([doubt.place for doubt in doubts]) if doubts else (),
-        )
-        ledger, verbs = self.runner.ledger, self.runner.programs.verbs(program)
+        argv, frame, ledger = self.argv, self.frame, self.runner.ledger
+        first, last, args = argv[0].span, argv[-1].span, argv[1:]
+        subcommand, operands = arguments.as_seen() if arguments else ((), args)
+        fields = {
+            "command": argv,
+            "span": (first[0], max(first[1], last[1])) if first and last else first,
+            "sources": sources,
+            "program": program,
+            "args": args,
+            "cwd": self.state.cwd,
+            "env": self.state.environment(),
+            "subcommand": subcommand,
+            "options": arguments.options if arguments else {},
+            "operands": operands,
+            "stdin": frame.stdin,
+            "output": frame.stdout.kind,
+            "branch": branch,
+            "self_spawning": self_spawning,
+            "targets": {},
+        }
+        if arguments and (arguments.dry or "help" in arguments.options):
+            fields["dry"] = True
+        if arguments and arguments.doubts:
+            fields["doubtful"] = tuple([doubt.place for doubt in arguments.doubts])
+        run = like(_BLANK_RUN, fields)
+        verbs = self.runner.programs.verbs(program)
         if verbs and (acts := verbs.acts(run)):
-            run = evolve(run, acts=acts)
+            run = like(run, {"acts": acts})
         if arguments:
             run = with_facts(run, arguments, verbs, self.state, ledger)
         return ledger.add(run)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from attrs import define
 
+from ...model.copies import like
 from ...model.credentials import is_credential_variable
 from ...model.effect import Effect, Span
 from ...model.effects import (
@@ -34,6 +35,8 @@ from .scripts import Scripts
 E = TypeVar("E", bound=Effect)
 
 STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+_READ, _WRITE = Read(path="", named=""), Write(path="", named="")
+_DELETE, _STAGE = Delete(path="", named=""), Stage(path="", named="")
 
 
 def selection(glob: Word) -> Word:
@@ -158,9 +161,11 @@ class Recorder:
     def _target(
         self, word: Word, *, recursive: bool = False, follow: bool = True, folder: bool = False
     ) -> dict[str, Any]:
-        self.ledger.budget.spend_characters(len(self.cwd))
-        path, kind = resolve(self.ledger, self.cwd, word, follow=follow)
-        text = self.ledger.with_slashes(word, self.cwd)
+        """Return the fields that all effects on a path have."""
+        ledger, cwd = self.ledger, self.cwd
+        ledger.budget.spend_characters(len(cwd))
+        path, kind = resolve(ledger, cwd, word, follow=follow)
+        text = ledger.with_slashes(word, cwd)
         is_folder: bool | None = kind == "folder"
         if kind is None:
             is_folder = True if folder or text.endswith("/") else None if recursive else False
@@ -168,7 +173,7 @@ class Recorder:
             "command": self.command,
             "span": word.span,
             "path": path,
-            "named": join(self.cwd, text),
+            "named": join(cwd, text),
             "is_folder": is_folder,
             "recursive": recursive,
             "wholesale": word.wholesale,
@@ -182,9 +187,10 @@ class Recorder:
         if not word or word == "/dev/null":
             return Stream("")
         target = self._target(word, recursive=recursive)
-        content = self.ledger.contents.get(target["path"])
-        sources = content.sources if content else ()
-        read = self.ledger.add(Read(**target, sources=sources, shown=shown))
+        target["shown"] = shown
+        if content := self.ledger.contents.get(target["path"]):
+            target["sources"] = content.sources
+        read = self.ledger.add(like(_READ, target))
         return Stream(content.text, (read,), content.span) if content else Stream(UNKNOWN, (read,))
 
     def write(
@@ -203,9 +209,13 @@ class Recorder:
             self.ledger.pipes[word] = content
         elif word and word != "/dev/null":
             target = self._target(word, recursive=recursive, follow=follow)
-            target |= {"replaces": replaces and not append, "origin": origin}
-            target["edits"] = (("", content.text),) if edits is None else edits
-            write = self.ledger.add(Write(**target, sources=content.sources))
+            target |= {
+                "replaces": replaces and not append,
+                "origin": origin,
+                "edits": (("", content.text),) if edits is None else edits,
+                "sources": content.sources,
+            }
+            write = self.ledger.add(like(_WRITE, target))
             stored = Stream(content.text, (write,), content.span)
             if append and (before := self.ledger.contents.get(write.path)):
                 stored = Stream(before.text + content.text, (*before.sources, write))
@@ -228,10 +238,9 @@ class Recorder:
         """A write that leaves what is known of the content in place."""
         if word:
             target = self._target(word, recursive=recursive)
-            target["replaces"] = replaces
-            self.ledger.add(
-                Write(**target, permissions=permissions, edits=() if permissions else edits)
-            )
+            target |= {"replaces": replaces, "permissions": permissions}
+            target["edits"] = () if permissions else edits
+            self.ledger.add(like(_WRITE, target))
             if not permissions and target["path"] not in self.ledger.contents:
                 self.ledger.amended.add(target["path"])
 
@@ -241,22 +250,24 @@ class Recorder:
         if word:
             target = self._target(word, recursive=filled_from is not None, folder=True)
             target |= {"edits": UNKNOWN_EDITS if filled_from else (), "replaces": replaces}
-            self.ledger.add(Write(**target, sources=filled_from.sources if filled_from else ()))
+            target["sources"] = filled_from.sources if filled_from else ()
+            self.ledger.add(like(_WRITE, target))
             self.ledger.folders.add(target["path"])
 
     def link(self, word: Word, destination: str, *, replaces: bool = False) -> None:
         target = self._target(word, follow=False)
-        self.ledger.add(Write(**target, replaces=replaces))
+        self.ledger.add(like(_WRITE, target | {"replaces": replaces}))
         if destination and UNKNOWN not in destination:
             self.ledger.links[target["path"]] = self.ledger.with_slashes(destination, "")
 
     def delete(self, word: Word, *, recursive: bool = False, moved: bool = False) -> None:
         if word:
             target = self._target(word, recursive=recursive, follow=False)
-            self.ledger.add(Delete(**target, moved=moved))
+            self.ledger.add(like(_DELETE, target | {"moved": moved}))
 
     def stage(self, word: Word, *, forced: bool) -> None:
-        self.ledger.add(Stage(**self._target(word, recursive=True, follow=False), forced=forced))
+        target = self._target(word, recursive=True, follow=False)
+        self.ledger.add(like(_STAGE, target | {"forced": forced}))
 
     def fetch(
         self,

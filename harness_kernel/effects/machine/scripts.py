@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
+from ...model.copies import like
 from ...model.effect import Effect, Script, Span
 from ...model.errors import OversizeError
 from ...model.limits import MAX_SCRIPT_DEPTH, MAX_SCRIPT_STEPS, MAX_SCRIPTS, MAX_STEPS, Budget
@@ -99,11 +100,11 @@ class Scripts:
         if span is None or span[1] < _STRIDE:
             return effect
         if not is_in_script(span):  # words of the call, joined with words of a script
-            return evolve(effect, span=None)
+            return like(effect, {"span": None})
         number, offset = divmod(span[0], _STRIDE)
         script, _, lines = self._sources[number - 1]
         line = bisect(lines, offset) if effect.span else None
-        return evolve(effect, span=script.span, script=script, line=line)
+        return like(effect, {"span": script.span, "script": script, "line": line})
 
     @contextmanager
     def inside(self, span: Span | None) -> Iterator[None]:

@@ -77,7 +77,7 @@ class State:
 
     def with_unseen(self) -> State:
         """Note that any variable may have been set, as by a file that was not read."""
-        return self if UNSEEN in self.variables else self.assign({UNSEEN: (UNKNOWN_WORD,)})
+        return self if UNSEEN in self.variables else _with_unseen(self)
 
     def unexport(self, names: Iterable[str]) -> State:
         return evolve(self, exported=self.exported.changed(dict.fromkeys(names)))
@@ -115,6 +115,12 @@ class State:
             for name in self.variables.unshared(other.variables)
             if name in self.variables
         )
+
+
+@lru_cache(maxsize=1)
+def _with_unseen(state: State) -> State:
+    """Call after call starts in the same state, and needs this of it."""
+    return state.assign({UNSEEN: (UNKNOWN_WORD,)})
 
 
 class _Environment(Mapping[str, Word]):
@@ -160,8 +166,8 @@ def _first_state(cwd: str, home: str, temp: str, windows: bool) -> State:
 def join(states: Iterable[State]) -> list[State]:
     """The distinct states in which code goes on where several ways through it meet."""
     candidates = list(states)
-    if len(candidates) < 2:
-        return candidates
+    if len(candidates) < 2 or candidates.count(candidates[0]) == len(candidates):
+        return candidates[:1]
     kept: list[State] = []
     for state in [state for state in candidates if not state.left] or candidates:
         if not any(_same(state, other) for other in kept):

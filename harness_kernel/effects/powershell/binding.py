@@ -107,7 +107,7 @@ class Call:
 
     def record_run(self, name: str) -> Run:
         operands = [*self.values("name", "path"), *self.rest] or list(self.input or ())
-        arguments = Arguments(Program(name), (), self.given, operands, dry=self.has("whatif"))
+        arguments = Arguments(Program(name), options=self.given, operands=operands, dry=self.has("whatif"))
         return self.invocation.record_run(name, (), arguments)
 
     def bind(self, cmdlet: Cmdlet, arguments: Sequence[Argument]) -> None:
