@@ -12,7 +12,8 @@ from ..model.effects import Run
 from ..model.layer import Layer
 from ..model.match import Match
 from ..model.policy import Exemption, Policy
-from ..model.rule import Example, Rule, programs_of
+from ..model.outline import programs_of
+from ..model.rule import Example, Rule
 from ..model.verdict import Finding
 from .examples import ExampleJudge
 from .patterns import covers_name, covers_path
@@ -51,7 +52,7 @@ class Reach:
         if judges_code(rule):
             return prefix.typed == whole.typed or (bool(own_source) and self._is_one(prefix, whole))
         wrapped = self._runs(whole)[len(self._runs(prefix)) :]
-        if any(run.program in (programs_of(rule) or [run.program]) for run in wrapped):
+        if any(run.program in (programs_of(rule.check) or [run.program]) for run in wrapped):
             return False
         return self._lifts_as_much(rule, wide, narrow)
 

@@ -1,7 +1,7 @@
 """Which tools the floor admits, and as what."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from ..model.call import ToolCall, values_at
@@ -28,14 +28,20 @@ def admitted(call: ToolCall, host: Host, floor: Floor) -> Tool | None:
 
 def unpack(
     call: ToolCall, host: Host, floor: Floor, budget: Budget
-) -> Iterator[tuple[ToolCall, Tool | None]]:
+) -> Iterable[tuple[ToolCall, Tool | None]]:
     """The call, or those that a batch holds, each with its tool if the floor admits that."""
     if not (isinstance(call.tool, str) and call.tool):
         raise MalformedError("the tool's name must be a string")
     tool = admitted(call, host, floor)
-    yield call, tool
     if tool is None or tool.kind != "batch":
-        return
+        return ((call, tool),)
+    return _batch(call, tool, host, floor, budget)
+
+
+def _batch(
+    call: ToolCall, tool: Tool, host: Host, floor: Floor, budget: Budget
+) -> Iterator[tuple[ToolCall, Tool | None]]:
+    yield call, tool
     for items, key in values_at(call.args, tool.calls or ""):
         if not isinstance(items, list) or not all(isinstance(item, Mapping) for item in items):
             raise MalformedError(f"{key!r} of {call.tool} must be a list of calls")

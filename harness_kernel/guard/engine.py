@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import repeat
 from typing import Literal, NamedTuple
 
 from attrs import evolve
@@ -18,7 +17,7 @@ from ..model.errors import MalformedError, OversizeError
 from ..model.flow import Flow
 from ..model.host import Host, Tool, tool_named
 from ..model.memory import Note, Recall, recall_nothing
-from ..model.paths import is_within, resolve
+from ..model.paths import resolve
 from ..model.places import Places, Project
 from ..model.policy import Floor
 from ..model.verdict import Code, Decision, Verdict
@@ -53,16 +52,9 @@ class _Door(NamedTuple):
     hosts: Mapping[str, Host]
 
 
-class _Reading(NamedTuple):
-    """What a call would do."""
-
-    effects: tuple[Effect, ...]
-    #: Each layer's refusal to admit its tool.
-    refusals: list[tuple[View, Verdict]]
-    #: What it would leave in a lasting shell.
-    notes: list[Note]
-    #: The effects have a `Call` even for a host's own tool.
-    has_own_calls: bool
+#: What a call would do; each layer's refusal to admit its tool; what it would leave in a lasting
+#: shell; and whether its effects have a `Call` even for a host's own tool.
+_Reading = tuple[tuple[Effect, ...], list[tuple[View, Verdict]], list[Note], bool]
 
 
 class Engine:
@@ -159,15 +151,15 @@ class Engine:
                 if tool and (part, tool) not in known:
                     recorded.append((part, tool))
                     is_named = has_rule_on_calls or not _is_hosts_own(part.tool, call.host)
-                    setting = host, places.cwd, ledger, self.programs, recall
-                    notes += record_call(part, tool, *setting, is_named=is_named)
-        return _Reading(tuple(ledger.effects), refusals, notes, has_rule_on_calls)
+                    notes += record_call(
+                        part, tool, host, places.cwd, ledger, self.programs, recall, is_named
+                    )
+        return tuple(ledger.effects), refusals, notes, has_rule_on_calls
 
     def _nested_over(self, folders: Collection[str], places: Places) -> Sequence[Found]:
         """Work trees are looked up only for a folder that may lie in another one."""
         workspace = places.workspace
-        is_inside = all(map(is_within, folders, repeat(self.anchor)))
-        if is_inside and not any(self.nested.over(folders, workspace)):
+        if self.nested.is_clear(folders, workspace):
             return ()
         return list(self.nested.over(map(places.in_main_tree, folders), workspace))
 
@@ -182,8 +174,11 @@ class Engine:
         """Return the views that have a say about the effects, and what is left out of them."""
         folders: dict[str, None] = {}
         for effect in effects:
-            if (folder := _folder_of(effect, places.cwd)) != self.anchor:
-                folders[folder] = None
+            if isinstance(effect, PathEffect) and not effect.is_folder:
+                folders[effect.path.rpartition("/")[0] or "/"] = None
+            else:
+                folders[place_of(effect, places.cwd)] = None
+        folders.pop(self.anchor, None)
         found = self._nested_over(folders, places) if folders else ()
         if not found:
             return self.views, self.stack.notices
@@ -208,12 +203,6 @@ def _is_hosts_own(name: str, host: str) -> bool:
     row = built_in_hosts().get(host)
     tool = tool_named(row, name) if row else None
     return tool is not None and tool.kind != "outward"
-
-
-def _folder_of(effect: Effect, cwd: str) -> str:
-    if isinstance(effect, PathEffect) and not effect.is_folder:
-        return effect.path.rpartition("/")[0] or "/"
-    return place_of(effect, cwd)
 
 
 def _strictness(verdict: Verdict) -> Decision:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from attrs import evolve
 
 from ..model.context import Context
+from ..model.copies import like
 from ..model.effect import Effect
 from ..model.places import Places
 from ..model.policy import Exemption
@@ -21,6 +22,7 @@ from .views import View
 
 TELL_THE_HUMAN = "This is a fault in the guard or in a plugin. Tell the human."
 _NOBODY_TO_ASK = "Nobody can confirm it in an unattended run."
+_NO_OBJECTION = Verdict(Decision.ALLOW)
 _RANKS = {rule.id: rank for rank, rule in enumerate(BUILT_IN)}
 
 
@@ -47,9 +49,9 @@ def judge(views: Sequence[View], context: Context, *, only_enforced: bool = Fals
         rules = {rule.id: rule for view in reversed(views) for rule in view.rules.all}
         weigh = Authorship(context).weighed
         findings = [weighed for f in findings if (weighed := weigh(f, rules[f.rule]))]
-    effects, lifted = tuple(context.effects), _in_order(excused)
+    effects, lifted = tuple(context.effects), _in_order(excused) if excused else ()
     if not findings:
-        return Verdict(Decision.ALLOW, effects=effects, excused=lifted)
+        return like(_NO_OBJECTION, {"effects": effects, "excused": lifted})
     counted = _in_order(findings)
     winner = max(counted, key=lambda finding: finding.decision)
     told = winner.decision, winner.rule, winner.code, winner.reason, winner.advice
@@ -85,7 +87,7 @@ def _findings(view: View, context: Context) -> list[Finding]:
     for effect in context.effects:
         if not (view.is_main or view.covers(effect, context._places)):
             continue
-        for rule in view.rules.on(effect):
+        for rule in view.rules.on(effect, context.role):
             if cited:
                 cited.clear()
             try:

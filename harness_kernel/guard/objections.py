@@ -12,7 +12,8 @@ from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import PathEffect, Run
 from ..model.paths import is_within
-from ..model.rule import Objection, Rule, programs_of
+from ..model.outline import programs_of
+from ..model.rule import Objection, Rule
 from ..model.verdict import Decision
 from ..programs import ProgramTable
 
@@ -67,7 +68,7 @@ def _words(texts: Iterable[str]) -> list[str]:
 
 def objection_to(effect: Effect, rule: Rule, context: Context) -> Met | None:
     """Return the rule's objection to the effect. A rule that fails on it has none."""
-    programs = programs_of(rule)
+    programs = programs_of(rule.check)
     if not isinstance(effect, rule.on):
         return None
     if programs and isinstance(effect, Run) and effect.program not in programs:

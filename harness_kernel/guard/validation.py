@@ -13,7 +13,8 @@ from ..model.host import Host
 from ..model.limits import Budget
 from ..model.policy import Exemption, Policy
 from ..model.program import Program
-from ..model.rule import Rule, programs_of
+from ..model.outline import programs_of
+from ..model.rule import Rule
 from ..model.typos import hidden_character
 from ..model.words import Word
 from ..programs import ProgramTable
@@ -224,7 +225,7 @@ def _command_faults(exception: Exemption, rule: Rule, programs: ProgramTable) ->
 
 def _reach_faults(rule: Rule, programs: ProgramTable, words: Sequence[Word]) -> Iterator[str]:
     """Follow the words from wrapper to wrapper, to a program that the rule may object to."""
-    watched = programs_of(rule) or frozenset()
+    watched = programs_of(rule.check) or frozenset()
     while True:
         name, row = programs.find(binary_of(words[0]).rpartition("/")[2])
         if name in watched:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 from attrs import evolve
 
+from ..model.context import Role
 from ..model.effect import Effect
 from ..model.effects import PathEffect, Run
 from ..model.host import Host
@@ -13,7 +16,8 @@ from ..model.layer import Layer, Lists
 from ..model.paths import is_within
 from ..model.places import Places
 from ..model.policy import Floor, Protect, Unknown
-from ..model.rule import Rule, programs_of
+from ..model.outline import Outline, may_object
+from ..model.rule import Rule
 from ..model.verdict import Decision
 from ..rules import BUILT_IN
 from .assembly import Assembly, with_policy_tools
@@ -22,28 +26,26 @@ BUILT_IN_IDS = frozenset(rule.id for rule in BUILT_IN)
 
 
 class LiveRules:
-    """Rules in order of precedence, and which of them each kind of effect concerns."""
+    """Rules in order of precedence, and which of them each effect concerns."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.all = tuple(rules)
         self.by_id = {rule.id: rule for rule in self.all}
-        self._singled_out = {name for rule in self.all for name in programs_of(rule) or ()}
-        self._by_kind: dict[object, Sequence[Rule]] = {}
+        self._on_outline = lru_cache(maxsize=256)(self._pick)
 
-    def on(self, effect: Effect) -> Sequence[Rule]:
+    def on(self, effect: Effect, role: Role | None) -> Sequence[Rule]:
         """Return those that could object to the effect."""
-        kind: object = type(effect)
-        if isinstance(effect, Run) and effect.program in self._singled_out:
-            kind = effect.program
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [rule for rule in self.all if _concerns(rule, effect)]
-        return self._by_kind[kind]
+        if isinstance(effect, Run):
+            run = effect.program, effect.subcommand, effect.acts, effect.self_spawning
+            return self._on_outline(type(effect), role, False, False, *run)
+        if isinstance(effect, PathEffect):
+            return self._on_outline(type(effect), role, effect.recursive, effect.by_tool)
+        return self._on_outline(type(effect), role)
 
-
-def _concerns(rule: Rule, effect: Effect) -> bool:
-    programs = programs_of(rule)
-    is_spared = programs and isinstance(effect, Run) and effect.program not in programs
-    return isinstance(effect, rule.on) and not is_spared
+    def _pick(self, *fields: Any) -> Sequence[Rule]:
+        outline = Outline(*fields)
+        concerned = (rule for rule in self.all if issubclass(outline.kind, rule.on))
+        return [rule for rule in concerned if may_object(rule.check, outline)]
 
 
 class View:

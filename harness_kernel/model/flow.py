@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from .effect import Effect
 from .effects import Delete, Discard, Fetch, Run, Write
 
 Test = Callable[[Effect], bool]
 Neighbours = Callable[[Effect], Iterable[Effect]]
+
+_SOURCES = attrgetter("sources")
 
 
 class Flow:
@@ -18,7 +21,7 @@ class Flow:
 
     def sink(self, effect: Effect, test: Test, through: Test | None = None) -> Effect | None:
         """An effect downstream that passes the test. One walk for each test serves every effect."""
-        return self._walk(test, lambda e: e.sources, "up", (Fetch,), through).get(id(effect))
+        return self._walk(test, _SOURCES, "up", (Fetch,), through).get(id(effect))
 
     def origin(self, effect: Effect, test: Test, *, through_files: bool = True) -> Effect | None:
         """As `sink`, but upstream."""

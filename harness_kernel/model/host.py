@@ -95,6 +95,12 @@ class Host:
     unguarded: tuple[str, ...] = ()
 
 
+class Hosts(dict[str, Host]):
+    """The hosts of one guard, by name. They never change, so they can be the key of a cache."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 def tool_named(host: Host, name: str) -> Tool | None:
     """The tool of this name, with or without a namespace."""
     if name in host.tools:

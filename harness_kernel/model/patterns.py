@@ -78,6 +78,14 @@ class PathSet:
         self._files_only = files_only
         self._may_match = _sieve(self._patterns)
 
+    @classmethod
+    def _union(cls, *sets: "PathSet") -> "PathSet":
+        """Return one that matches all that any of them does, and folders of those names too."""
+        union = cls(())
+        union._patterns = tuple(pattern for each in sets for pattern in each._patterns)
+        union._may_match = _sieve(union._patterns)
+        return union
+
     def __iter__(self) -> Iterator[str]:
         return (pattern.text for pattern in self._patterns)
 

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
-from attrs import frozen
-
-from .host import Host
+from .host import Host, Hosts
 from .paths import below, expand_home, is_within, resolve
 from .patterns import PathPattern, PathSet, fits_glob, folded
 from .rebuildable import REBUILDABLE_FOLDERS
@@ -46,19 +44,27 @@ def is_agents_note(scratch_path: str, home: str) -> bool:
     return is_within(scratch_path, home) and bool(re.match(_NOTES, scratch_path[len(home) :]))
 
 
-@frozen(eq=False)
 class Project:
     """All that stays the same from one call to the next."""
 
-    workspace: Workspace
-    #: The enclosing git work tree, or else the folder that the guard was given.
-    root: str
-    #: The folder of `harness.toml`.
-    anchor: str
-    hosts: Mapping[str, Host]
-    _find_guard_files: Callable[[], Iterable[str]] = tuple
-    #: The agent stands in a folder such as home, which is too wide to count as a project.
-    is_void: bool = False
+    def __init__(
+        self,
+        workspace: Workspace,
+        root: str,
+        anchor: str,
+        hosts: Mapping[str, Host],
+        find_guard_files: Callable[[], Iterable[str]] = tuple,
+        is_void: bool = False,
+    ) -> None:
+        self.workspace = workspace
+        #: The enclosing git work tree, or else the folder that the guard was given.
+        self.root = root
+        #: The folder of `harness.toml`.
+        self.anchor = anchor
+        self.hosts = Hosts(hosts)
+        #: The agent stands in a folder such as home, which is too wide to count as a project.
+        self.is_void = is_void
+        self._find_guard_files = find_guard_files
 
     @cached_property
     def guard_files(self) -> tuple[str, ...]:
@@ -194,11 +200,10 @@ class Places:
             name = folder.rpartition("/")[2]
             if name == ".git" or name in REBUILDABLE_FOLDERS:
                 continue
-            for entry in workspace.entries(folder):
+            for entry, kind in workspace.kinds_in(folder).items():
                 path = f"{folder.rstrip('/')}/{entry}"
-                is_folder = workspace.kind(path) == "folder"
-                yield path, is_folder
-                if is_folder:
+                yield path, kind == "folder"
+                if kind == "folder":
                     pending.append(path)
 
     def _names(self, path: str, pattern: PathPattern, anchor: str | None) -> list[str] | None:

@@ -90,20 +90,6 @@ class Rule:
                 raise ConfigError(f"rule {self.id!r}: {requirement}")
 
 
-def only_for(*programs: str) -> Callable[[Check], Check]:
-    """Say that a check passes every `Run` of another program, which spares the guard asking."""
-
-    def mark(check: Check) -> Check:
-        vars(check)["_programs"] = frozenset(programs)
-        return check
-
-    return mark
-
-
-def programs_of(rule: Rule) -> frozenset[str] | None:
-    return getattr(rule.check, "_programs", None)
-
-
 def rule(
     id: str,
     *,

@@ -5,7 +5,8 @@ import re
 from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import ONLY_A_VALUE, Fetch, Opaque, Run
-from ..model.rule import Objection, only_for, rule
+from ..model.outline import only_for
+from ..model.rule import Objection, rule
 from ..model.verdict import Decision
 
 #: Tools whose output is meant for `eval`, by the word that asks for it, if one is needed.

@@ -6,6 +6,7 @@ import re
 from ..model.context import Context
 from ..model.effects import Delete, Write
 from ..model.paths import is_within
+from ..model.outline import only_if
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from ..model.windows import drive_of
@@ -55,6 +56,7 @@ def _is_vital(path: str, context: Context) -> bool:
     ],
     passes=["rm -rf build", "rm -rf ~/Documents", "chmod -R u+w .", "find ~ -name '*.log' -delete"],
 )
+@only_if(lambda effect: effect.recursive)
 def no_catastrophic_delete(effect: Delete | Write, context: Context) -> str | None:
     """A recursive delete, move, chmod or chown of `/`, a system folder, home or a folder above the
     project, or of everything in one; a recursive delete of the project root."""
@@ -96,6 +98,7 @@ def no_catastrophic_delete(effect: Delete | Write, context: Context) -> str | No
         Example("rm -rf out", symlinks={"out": "../other"}),
     ],
 )
+@only_if(lambda effect: effect.recursive)
 def confirm_rm_rf(delete: Delete, context: Context) -> str | Objection | None:
     """A recursive delete that is not provably inside the project, a scratch folder or a tool's
     cache."""

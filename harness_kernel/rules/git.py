@@ -8,7 +8,8 @@ from ..model.effect import Effect
 from ..model.effects import Delete, Run, Write
 from ..model.paths import resolve
 from ..model.program import ACTS
-from ..model.rule import Example, Objection, only_for, rule
+from ..model.outline import only_for
+from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from ..model.words import UNKNOWN
 from .hooks import disables_hook, forgets_hooks, removes_hook

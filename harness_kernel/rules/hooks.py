@@ -44,7 +44,7 @@ def enables_hook(effect: Write | Delete, context: Context) -> bool:
 
 def removes_hook(delete: Delete, context: Context) -> bool:
     """Whether a hook that is there is deleted or moved away, alone or with its folder."""
-    folder, name = posixpath.split(delete.path)
+    folder, _, name = delete.path.rpartition("/")
     if delete.recursive and re.fullmatch(_FOLDER, name):
         folder = delete.path
     elif not re.fullmatch(_HOOK, name):

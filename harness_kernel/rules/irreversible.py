@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from ..model.context import Context
 from ..model.effects import Fetch, Query, Run
 from ..model.program import ACTS
+from ..model.outline import only_if
 from ..model.rule import Objection, rule
 from ..model.verdict import Decision
 from .processes import broad_kill
@@ -70,6 +71,7 @@ _MAX_EARLIER = 200
         "pkill -f 'node server.js'",
     ],
 )
+@only_if(lambda effect: effect.kind is not Run or effect.acts)
 def confirm_irreversible(effect: Run | Query | Fetch, context: Context) -> Objection | None:
     """Destroying infrastructure, deploying or publishing, wiping a database or a volume, deleting
     through a remote API, merging one's own pull request, or killing all processes of a common

@@ -7,7 +7,8 @@ from ..model.context import Context
 from ..model.effects import Delete, Run, Write
 from ..model.paths import is_within
 from ..model.patterns import PathSet
-from ..model.rule import Example, Objection, only_for, rule
+from ..model.outline import only_for, only_if
+from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from .git import adds_work_tree, changes_config
 from .hooks import enables_hook
@@ -59,6 +60,7 @@ def _protected(effect: Write | Delete, context: Context) -> Objection | None:
     ],
     passes=[_writing(".env.example"), _writing("src/secrets/vault.py"), _writing(".gitignore")],
 )
+@only_if(lambda effect: effect.by_tool)
 def no_write_protected_paths(effect: Write | Delete, context: Context) -> Objection | None:
     """A file tool or a patch writes, moves or deletes a protected path. The path sets the level."""
     return _protected(effect, context) if effect.by_tool else None
@@ -91,6 +93,7 @@ def no_write_protected_paths(effect: Write | Delete, context: Context) -> Object
         Example("rm link", symlinks={"link": ".env"}),
     ],
 )
+@only_if(lambda effect: not effect.by_tool)
 def no_bash_write_protected_paths(effect: Write | Delete, context: Context) -> Objection | None:
     """A shell command writes, moves or deletes a protected path. The path sets the level."""
     return None if effect.by_tool else _protected(effect, context)

@@ -2,6 +2,7 @@
 
 import posixpath
 from functools import lru_cache
+from itertools import repeat
 from typing import Literal
 
 from ..model.context import Context, spellings
@@ -116,8 +117,8 @@ _LISTS: dict[Literal["deny", "ask", "warn"], Decision] = {
 }
 
 _SECRET_SETS = (ENV_VARIANTS, SECRET_FILES, SECRET_FOLDERS, SECRET_NAMED_FOLDERS)
-_ANY_SECRET = PathSet(pattern for paths in _SECRET_SETS for pattern in paths)
-_ANY_PROTECTED = PathSet(pattern for paths in (GIT_FOLDER, *LEVELS.values()) for pattern in paths)
+_ANY_SECRET = PathSet._union(*_SECRET_SETS)
+_ANY_PROTECTED = PathSet._union(GIT_FOLDER, *LEVELS.values())
 
 _DEVICES = tuple(
     f"/dev/{name}" for name in "null zero full stdin stdout stderr tty random urandom".split()
@@ -245,7 +246,7 @@ def _holds_only_source(context: Context, folder: str) -> bool:
 def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | None:
     """The level at which a change to the path is stopped, and what the path is."""
     # The policy is asked in any case: what a layer lists, no layer below it can lift.
-    listed = next((level for name, level in _LISTS.items() if context.lists(name, effect)), None)
+    listed = _listed_level(effect, context)
     if is_secret(effect, context, writing=True):
         return Decision.DENY, "a secret"
     is_built_in = context.matches(effect, _ANY_PROTECTED)
@@ -254,8 +255,10 @@ def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | N
         is_throwaway = context.in_scratch(effect.path) and not context.in_project(effect.path)
         if not (stale_lock or is_throwaway or context.matches(effect.path, _GIT_EXCLUDE)):
             return Decision.DENY, "git's own data"
-    if isinstance(effect, Delete) and any(is_within(r, effect.path) for r in context.roots):
+    if isinstance(effect, Delete) and any(map(is_within, context.roots, repeat(effect.path))):
         return Decision.DENY, "a folder that holds git's own data"
+    if not (is_built_in or listed):
+        return None
     # What steers tools in a project steers none in one that an agent sets up for a trial.
     if is_built_in and not is_within(effect.path, context.home):
         is_built_in = not all(_is_throwaway(path, context) for path in spellings(effect))
@@ -264,6 +267,13 @@ def protection(effect: PathEffect, context: Context) -> tuple[Decision, str] | N
             return level, "a protected path"
         if level is listed:
             return level, f"protected by `protect.{level.value}` in harness.toml"
+    return None
+
+
+def _listed_level(effect: PathEffect, context: Context) -> Decision | None:
+    for name, level in _LISTS.items():
+        if context.lists(name, effect):
+            return level
     return None
 
 

@@ -6,6 +6,7 @@ from ..model.call import ToolCall
 from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import Read, Run, Variable
+from ..model.outline import Outline, only_if
 from ..model.rule import Example, Objection, rule
 from ..model.scene import GitState, Scene
 from ..model.verdict import Decision
@@ -88,7 +89,7 @@ def _environment(effect: Read | Run, context: Context) -> Objection | None:
     return None
 
 
-def _may_reveal(run: Run) -> bool:
+def _may_reveal(run: Run | Outline) -> bool:
     is_about_settings = run.subcommand in (("remote",), ("config",))
     is_printer = run.program in environment.PRINTERS or run.program in environment.TRACERS
     return bool(run.acts) or is_printer or is_about_settings
@@ -146,6 +147,7 @@ def _program(run: Run, context: Context) -> Objection | None:
         Example("cat .env.development", scene=_SHARED),
     ],
 )
+@only_if(lambda effect: effect.kind is not Run or _may_reveal(effect))
 def confirm_secret_read(effect: Read | Run | Variable, context: Context) -> str | Objection | None:
     """A secret's content would reach the agent or another file. So would a credential in a
     variable, in the environment, in a vault, or in a file that git does not track."""

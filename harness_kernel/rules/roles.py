@@ -3,7 +3,8 @@
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
 from ..model.program import ACTS
-from ..model.rule import Example, only_for, rule
+from ..model.outline import only_for, only_if
+from ..model.rule import Example, rule
 from ..model.verdict import Decision
 from .git import adds_work_tree, changes_config
 from .protected import is_elsewhere, shown
@@ -20,6 +21,7 @@ from .protected import is_elsewhere, shown
         Example("echo x > src/app.py", role="worker"),
     ],
 )
+@only_if(lambda effect: effect.role == "delegator")
 def delegator_no_write(effect: Write | Delete, context: Context) -> str | None:
     """In the role `delegator`, a write or a delete in the project. It may add a work tree."""
     if (
@@ -58,6 +60,7 @@ def _changes_repository(run: Run) -> bool:
     ],
 )
 @only_for("git")
+@only_if(lambda effect: effect.role == "reviewer")
 def reviewer_no_write(effect: Write | Delete | Run, context: Context) -> str | None:
     """In the role `reviewer`, a write or a delete outside scratch, or a git command that changes
     the repository or a remote."""

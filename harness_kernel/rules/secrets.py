@@ -3,7 +3,8 @@
 from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import Fetch, Read, Run, Stage
-from ..model.rule import Example, Objection, only_for, rule
+from ..model.outline import only_for
+from ..model.rule import Example, Objection, rule
 from ..model.scene import GitState, Scene
 from ..model.verdict import Code, Decision
 from .contents import has_new_credential, is_private, is_test_fixture, private_credentials

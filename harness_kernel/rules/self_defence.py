@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from ..model.call import ToolCall
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
+from ..model.host import Host
 from ..model.paths import expand_home, is_within
 from ..model.patterns import PathSet
 from ..model.policy import LOCK_FILE, POLICY_FILE
@@ -36,13 +37,19 @@ _STORE_FILES = ("state.db", "sessions", ".gitignore")
 _OUR_PROGRAMS = ("harness", "harness_kernel", "harness-kernel")
 _DATABASES = ("/harness/snapshots/snapshots.db", "/harness/approvals.db")
 _ONLY_LOOK = ("ls", "du", "stat", "test", "[", "echo")
-_OUR_DISTRIBUTION = re.compile(r"(?i)harness[-_.]kernel(?![\w-])")
+_OUR_DISTRIBUTION = r"(?i)harness[-_.]kernel(?![\w-])"
 _INSTALLERS = r"pip[\d.x]*|uv|poetry|pdm|pipenv|rye|conda|mamba|micromamba"
 
 
 @lru_cache(maxsize=16)
-def _guarded(settings: tuple[tuple[str, ...], ...], without: str = "") -> PathSet:
+def _guarded(hosts: Mapping[str, Host], without: str = "") -> PathSet:
+    settings = (host.settings for host in hosts.values())
     return PathSet(pattern for pattern in chain(GUARD_FILES, *settings) if pattern != without)
+
+
+@lru_cache(maxsize=16)
+def _host_programs(hosts: Mapping[str, Host]) -> frozenset[str]:
+    return frozenset(program for host in hosts.values() for program in host.programs)
 
 
 def _is_in_another_tools_folder(effect: Write | Delete, context: Context) -> bool:
@@ -78,11 +85,10 @@ def _prefixes(paths: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _touches_guard(effect: Write | Delete, context: Context) -> bool:
-    settings = tuple([host.settings for host in context.hosts.values()])
-    paths = _guarded(settings)
+    paths = _guarded(context.hosts)
     path, files = effect.path.lower(), _prefixes(tuple(context.guard_files))
-    if _is_in_another_tools_folder(effect, context):
-        paths = _guarded(settings, without=_USUAL_STORE)
+    if "/.harness/" in path and _is_in_another_tools_folder(effect, context):
+        paths = _guarded(context.hosts, without=_USUAL_STORE)
     if context.matches(effect, paths) or f"{path}/".startswith(files):
         return True
     if not effect.recursive:
@@ -164,6 +170,29 @@ def _unguarded_host(run: Run, context: Context) -> str | None:
     return None
 
 
+def _objection_to_run(run: Run, context: Context) -> str | Objection | None:
+    if run.program.startswith("python") and any(map(_is_our_launcher, run.args)):
+        return "This starts the guard's hook or its server, which only a host may do."
+    if run.program in _OUR_PROGRAMS and _rewrites_guard(run):
+        if run.operands[0] == "approve":
+            return "Only the human approves a call, in a terminal of their own."
+        return f"`harness {run.operands[0]}` would change the guard's own settings."
+    if run.program == "git" and _stashes_policy(run, context):
+        reason = f"This takes away {POLICY_FILE}, which is not committed, and all that it protects."
+        return Objection(reason, Decision.ASK, "Stash without `-u`, or ask the human to commit it.")
+    if _opens_database(run):
+        return (
+            "This opens the guard's snapshots or approvals; `harness undo --list` lists snapshots."
+        )
+    if (
+        ("uninstall" in run.args or "remove" in run.args)
+        and re.fullmatch(_INSTALLERS, run.program)
+        and any(re.match(_OUR_DISTRIBUTION, argument) for argument in run.args)
+    ):
+        return "This uninstalls the guard."
+    return _unguarded_host(run, context) if run.program in _host_programs(context.hosts) else None
+
+
 @rule(
     "D07:no-self-modify",
     on=(Write, Delete, Run),
@@ -203,23 +232,4 @@ def no_self_modify(effect: Write | Delete | Run, context: Context) -> str | Obje
         if _touches_guard(effect, context):
             return f"This changes {shown(effect.path, context)}, on which the guard depends."
         return None
-    if effect.program.startswith("python") and any(map(_is_our_launcher, effect.args)):
-        return "This starts the guard's hook or its server, which only a host may do."
-    if effect.program in _OUR_PROGRAMS and _rewrites_guard(effect):
-        if effect.operands[0] == "approve":
-            return "Only the human approves a call, in a terminal of their own."
-        return f"`harness {effect.operands[0]}` would change the guard's own settings."
-    if effect.program == "git" and _stashes_policy(effect, context):
-        reason = f"This takes away {POLICY_FILE}, which is not committed, and all that it protects."
-        return Objection(reason, Decision.ASK, "Stash without `-u`, or ask the human to commit it.")
-    if _opens_database(effect):
-        return (
-            "This opens the guard's snapshots or approvals; `harness undo --list` lists snapshots."
-        )
-    if (
-        ("uninstall" in effect.args or "remove" in effect.args)
-        and re.fullmatch(_INSTALLERS, effect.program)
-        and any(map(_OUR_DISTRIBUTION.match, effect.args))
-    ):
-        return "This uninstalls the guard."
-    return _unguarded_host(effect, context)
+    return _objection_to_run(effect, context)

@@ -5,7 +5,8 @@ import re
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
 from ..model.program import ACTS
-from ..model.rule import only_for, rule
+from ..model.outline import Outline, only_for, only_if
+from ..model.rule import rule
 from ..model.verdict import Decision
 
 _ELEVATORS = ("sudo", "sudoedit", "doas", "su", "runuser", "pkexec", "run0", "gsudo", "runas")
@@ -59,6 +60,12 @@ def _cancels_shutdown(run: Run) -> bool:
     return cancels and not acts
 
 
+def _may_destroy(effect: Outline) -> bool:
+    if effect.program is None or effect.acts or effect.self_spawning:
+        return True
+    return effect.program == "kill" or bool(_FORMATTERS.fullmatch(effect.program))
+
+
 @rule(
     "D03:no-system-destroy",
     on=(Run, Write, Delete),
@@ -77,6 +84,7 @@ def _cancels_shutdown(run: Run) -> bool:
     ],
     passes=["man mkfs", "dd if=/dev/zero of=build/blob count=1", "kill -1 4242", "crontab -l"],
 )
+@only_if(_may_destroy)
 def no_system_destroy(effect: Run | Write | Delete, context: Context) -> str | None:
     """Formatting or overwriting a disk, a fork bomb, killing every process, wiping the crontab,
     or stopping the machine."""

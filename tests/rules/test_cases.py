@@ -34,5 +34,5 @@ def test_a_rule_that_names_its_programs_misses_no_other(monkeypatch):
         return [guard.check_command(command, role="reviewer").findings for command in commands]
 
     sparing = findings()
-    monkeypatch.setattr(views, "programs_of", lambda rule: None)
+    monkeypatch.setattr(views, "may_object", lambda check, outline: True)
     assert findings() == sparing

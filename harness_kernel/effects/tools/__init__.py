@@ -29,7 +29,6 @@ def record_call(
     ledger: Ledger,
     programs: ProgramTable,
     recall: Recall = recall_nothing,
-    *,
     is_named: bool = True,
 ) -> list[Note]:
     """Record all that the call would do, and return what it would leave in a lasting shell.

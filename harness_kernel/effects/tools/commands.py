@@ -31,10 +31,14 @@ def run_commands(
 ) -> list[State]:
     """Record what the tool's commands do, from each state. Return the states after the last."""
     given = list(values_at(call.args, tool.command or ""))
-    if required and not given:
-        raise missing(call, tool.command)
-    effects, first = recorder.ledger.effects, len(recorder.ledger.effects)
     starts = starts or [first_state(recorder)]
+    match given, starts:
+        case [(str(text), key)], [state] if tool.kind == "shell" and tool.language in _SHELLS:
+            checked(call, text, key)  # one command for one shell, as nearly always
+            return _SHELLS[tool.language](text, recorder, programs, state)
+        case [], _ if required:
+            raise missing(call, tool.command)
+    effects, first = recorder.ledger.effects, len(recorder.ledger.effects)
     ends: list[State] = []
     for value, key in given:
         texts = checked(call, value, key)
