@@ -11,8 +11,8 @@ from ..model.declared import listed
 from ..model.effects import Run
 from ..model.layer import Layer
 from ..model.match import Match
-from ..model.policy import Exemption, Policy
 from ..model.outline import programs_of
+from ..model.policy import Exemption, Policy
 from ..model.rule import Example, Rule
 from ..model.verdict import Finding
 from .examples import ExampleJudge

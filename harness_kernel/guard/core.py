@@ -29,7 +29,6 @@ from .stack import Stack
 from .views import View
 
 _ROLES = get_args(Role)
-_USUAL = Circumstances()
 
 
 class Guard:
@@ -152,8 +151,7 @@ class Guard:
         Raises `UsageError` for an unknown host or role, and never for what an agent sent.
         """
         call = ToolCall(tool, args, self._host(host).name, None if cwd is None else os.fspath(cwd))
-        given = Circumstances(_checked_role(role), unattended) if role is not None or unattended else _USUAL
-        return self._judge(call, given)
+        return self._judge(call, Circumstances(_checked_role(role), unattended))
 
     def session(
         self, id: str, *, host: str = "claude", role: Role | None = None, unattended: bool = False

@@ -11,8 +11,8 @@ from ..effects.runner import record_bash, record_powershell
 from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import PathEffect, Run
-from ..model.paths import is_within
 from ..model.outline import programs_of
+from ..model.paths import is_within
 from ..model.rule import Objection, Rule
 from ..model.verdict import Decision
 from ..programs import ProgramTable

@@ -11,9 +11,9 @@ from ..model.declared import Condition, listed
 from ..model.effects import PathEffect, Run
 from ..model.host import Host
 from ..model.limits import Budget
+from ..model.outline import programs_of
 from ..model.policy import Exemption, Policy
 from ..model.program import Program
-from ..model.outline import programs_of
 from ..model.rule import Rule
 from ..model.typos import hidden_character
 from ..model.words import Word

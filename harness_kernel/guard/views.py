@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 from attrs import evolve
@@ -13,10 +12,11 @@ from ..model.effect import Effect
 from ..model.effects import PathEffect, Run
 from ..model.host import Host
 from ..model.layer import Layer, Lists
+from ..model.memo import Memo
+from ..model.outline import Outline, may_object, outline_of
 from ..model.paths import is_within
 from ..model.places import Places
 from ..model.policy import Floor, Protect, Unknown
-from ..model.outline import Outline, may_object
 from ..model.rule import Rule
 from ..model.verdict import Decision
 from ..rules import BUILT_IN
@@ -31,18 +31,13 @@ class LiveRules:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.all = tuple(rules)
         self.by_id = {rule.id: rule for rule in self.all}
-        self._on_outline = lru_cache(maxsize=256)(self._pick)
+        self._by_outline = Memo(self._pick)
 
     def on(self, effect: Effect, role: Role | None) -> Sequence[Rule]:
         """Return those that could object to the effect."""
-        if isinstance(effect, Run):
-            run = effect.program, effect.subcommand, effect.acts, effect.self_spawning
-            return self._on_outline(type(effect), role, False, False, *run)
-        if isinstance(effect, PathEffect):
-            return self._on_outline(type(effect), role, effect.recursive, effect.by_tool)
-        return self._on_outline(type(effect), role)
+        return self._by_outline[outline_of(effect, role)]
 
-    def _pick(self, *fields: Any) -> Sequence[Rule]:
+    def _pick(self, fields: tuple[Any, ...]) -> Sequence[Rule]:
         outline = Outline(*fields)
         concerned = (rule for rule in self.all if issubclass(outline.kind, rule.on))
         return [rule for rule in concerned if may_object(rule.check, outline)]

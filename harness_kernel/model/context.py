@@ -220,8 +220,7 @@ class Context:
     ) -> bool:
         if isinstance(target, str):
             return self._places.match(paths, target, is_folder, anchor)
-        path, named = target.path, target.named
-        if anchor or paths._may_match(path) or (named != path and paths._may_match(named)):
+        if anchor or paths._may_match[target.path] or paths._may_match[target.named]:
             for path in spellings(target):
                 if self._places.match(paths, path, target.is_folder, anchor):
                     return True

@@ -1,10 +1,11 @@
 """How a built-in rule says which effects it need not see. Most need to see few."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .context import Role
 from .effect import Effect
+from .effects import PathEffect, Run
 
 Check = TypeVar("Check", bound=Callable[..., object])
 
@@ -22,6 +23,16 @@ class Outline(NamedTuple):
     subcommand: tuple[str, ...] = ()
     acts: tuple[str, ...] = ()
     self_spawning: bool = False
+
+
+def outline_of(effect: Effect, role: Role | None) -> tuple[Any, ...]:
+    """Return the fields of its `Outline`, which itself takes ten times as long to build."""
+    if isinstance(effect, Run):
+        run = effect.program, effect.subcommand, effect.acts, effect.self_spawning
+        return (type(effect), role, False, False, *run)
+    if isinstance(effect, PathEffect):
+        return type(effect), role, effect.recursive, effect.by_tool
+    return type(effect), role
 
 
 def only_if(may_object: Callable[[Outline], object]) -> Callable[[Check], Check]:

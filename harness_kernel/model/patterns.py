@@ -1,10 +1,12 @@
 """Path patterns, in the manner of `.gitignore` and in any letter case."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from unicodedata import normalize
+
+from .memo import Memo
 
 _WILDCARDS = re.compile(r"\[[^]]*\]|[*?/]")
 
@@ -74,17 +76,12 @@ class PathSet:
     __slots__ = ("_files_only", "_may_match", "_patterns")
 
     def __init__(self, patterns: Iterable[str], *, files_only: bool = False) -> None:
-        self._patterns = tuple(map(PathPattern, patterns))
+        self._patterns = tuple(map(_pattern, patterns))
         self._files_only = files_only
-        self._may_match = _sieve(self._patterns)
-
-    @classmethod
-    def _union(cls, *sets: "PathSet") -> "PathSet":
-        """Return one that matches all that any of them does, and folders of those names too."""
-        union = cls(())
-        union._patterns = tuple(pattern for each in sets for pattern in each._patterns)
-        union._may_match = _sieve(union._patterns)
-        return union
+        names = {pattern.plain_name for pattern in self._patterns}
+        needles = {pattern.needle for pattern in self._patterns if not pattern.plain_name}
+        #: False for most paths, at a small part of the cost of matching.
+        self._may_match = Memo(partial(_holds_any, names, needles))
 
     def __iter__(self) -> Iterator[str]:
         return (pattern.text for pattern in self._patterns)
@@ -92,20 +89,12 @@ class PathSet:
     def __len__(self) -> int:
         return len(self._patterns)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return partial(PathSet, files_only=self._files_only), (tuple(self),)
+
+_pattern = lru_cache(maxsize=512)(PathPattern)  # several sets have the same
 
 
-def _sieve(patterns: Sequence[PathPattern]) -> Callable[[str], bool]:
-    """Return a test that is false for most paths, at a small part of the cost of matching."""
-    names = {pattern.plain_name for pattern in patterns}
-    needles = {pattern.needle for pattern in patterns if not pattern.plain_name}
-
-    @lru_cache(maxsize=128)  # an agent comes back to the same few files
-    def may_match(path: str) -> bool:
-        text = folded(path)
-        # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
-        has_name = not names.isdisjoint(text.replace("*", "/").split("/"))
-        return has_name or any(map(text.__contains__, needles))
-
-    return may_match
+def _holds_any(names: Set[str | None], needles: Iterable[str], path: str) -> bool:
+    text = folded(path)
+    # A glob that could not be expanded, such as `.env*`, may stand for the name before it.
+    has_name = not names.isdisjoint(text.replace("*", "/").split("/"))
+    return has_name or any(map(text.__contains__, needles))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from ..model.effects import Run
 from ..model.limits import Budget
+from ..model.memo import Memo
 from ..model.program import Program
 from ..model.words import Word
 from .arguments import UNLISTED, Arguments, parse
@@ -18,7 +19,6 @@ _VERSION = re.compile(r"(?<=[a-z]{2})[0-9][0-9.]*t?\Z")
 _LONGEST_NAME = 64
 
 
-@lru_cache(maxsize=4096)
 def _built_in_name(name: str) -> str | None:
     """`Git.exe` is `git`, and `python3.12` is `python`."""
     if name in BUILT_IN:
@@ -45,7 +45,8 @@ class ProgramTable:
         #: By name, each row with what the others add to it. A built-in one comes first.
         self._added = {name: each_extended(each) for name, each in rows.items()}
         self._verbs = {name: Verbs(each[0]) for name, each in self._added.items()}
-        self._found = lru_cache(maxsize=512)(self._find)
+        self._rows_by_name = Memo(self._find)
+        self._verbs_by_name = Memo(self._find_verbs)
 
     @property
     def rows(self) -> list[Program]:
@@ -54,15 +55,7 @@ class ProgramTable:
 
     def find(self, name: str) -> tuple[str, Program | None]:
         """Return a program's usual name and its row."""
-        return self._found(str(name)) if len(name) <= _LONGEST_NAME else self._find(str(name))
-
-    def _find(self, name: str) -> tuple[str, Program | None]:
-        known = None if name in self._added else _built_in_name(name[:_LONGEST_NAME])
-        if known != name and (known or name.lower().endswith(".exe")):
-            name = name.lower().removesuffix(".exe")
-        if rows := self._added.get(name) or self._added.get(known or ""):
-            return name, rows[0]
-        return name, BUILT_IN[known] if known else None
+        return self._rows_by_name[str(name)]
 
     def read(
         self, name: str, program: Program | None, args: Sequence[Word], budget: Budget
@@ -83,8 +76,17 @@ class ProgramTable:
 
     def verbs(self, name: str) -> Verbs | None:
         """Return the phrases of the program's row."""
-        known = name if name in BUILT_IN else _built_in_name(str(name[:_LONGEST_NAME]))
-        verbs = _verbs_of(known) if known else None
-        if self._verbs:
-            verbs = self._verbs.get(name) or self._verbs.get(known or "") or verbs
-        return verbs
+        return self._verbs_by_name[name]
+
+    def _find(self, name: str) -> tuple[str, Program | None]:
+        known = None if name in self._added else _built_in_name(name[:_LONGEST_NAME])
+        if known != name and (known or name.lower().endswith(".exe")):
+            name = name.lower().removesuffix(".exe")
+        if rows := self._added.get(name) or self._added.get(known or ""):
+            return name, rows[0]
+        return name, BUILT_IN[known] if known else None
+
+    def _find_verbs(self, name: str) -> Verbs | None:
+        known = _built_in_name(name[:_LONGEST_NAME])
+        added = self._verbs.get(name) or self._verbs.get(known or "")
+        return added or (_verbs_of(known) if known else None)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from attrs import define, field
-
 from ..model.program import Program
 from ..model.words import Word, derived
 from .notation import TAKES_THE_REST, Option, option_table, roles_of
@@ -31,23 +29,21 @@ class Doubt(NamedTuple):
     left: int
 
 
-@define(eq=False)
 class Arguments:
-    """A command's arguments, sorted by what they are for."""
+    """A command's arguments, sorted by what they are for. It starts out empty."""
 
-    #: The table's row for the program, or for its subcommand.
-    program: Program
-    #: The row of the program itself.
-    root: Program = UNLISTED
-    subcommand: tuple[str, ...] = ()
-    options: dict[str, tuple[Word, ...]] = field(factory=dict)
-    operands: list[Word] = field(factory=list)
-    #: How many operands came before `--`, if it was given.
-    separator: int | None = None
-    #: Option values and operands by role. `text` is left out.
-    roles: dict[str, list[Word]] = field(factory=dict)
-    dry: bool = False
-    doubts: tuple[Doubt, ...] = ()
+    def __init__(self, program: Program) -> None:
+        #: The table's row for the program or for its subcommand, and that of the program itself.
+        self.program = self.root = program
+        self.subcommand: tuple[str, ...] = ()
+        self.options: dict[str, tuple[Word, ...]] = {}
+        self.operands: list[Word] = []
+        #: How many operands came before `--`, if it was given.
+        self.separator: int | None = None
+        #: Option values and operands by role. `text` is left out.
+        self.roles: dict[str, list[Word]] = {}
+        self.dry = False
+        self.doubts: tuple[Doubt, ...] = ()
 
     def as_seen(self) -> tuple[tuple[str, ...], tuple[Word, ...]]:
         """Return the subcommand and the operands, as a `Run` has them."""
@@ -68,7 +64,7 @@ _Reader = Callable[[Arguments, Mapping[str, Option], Word, list[Word]], str | No
 
 def parse(program: Program, args: Sequence[Word], values: Container[int] = ()) -> Arguments:
     """Sort the arguments. An unknown option is a flag, unless `values` has its `Doubt.left`."""
-    arguments = Arguments(program, program)
+    arguments = Arguments(program)
     spec, inherits = program.options, program.inherited
     pending = [*reversed(args)]
     if program.style == "tar" and pending and not pending[-1].startswith("-"):

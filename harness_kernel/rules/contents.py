@@ -3,8 +3,6 @@
 import posixpath
 from functools import lru_cache
 
-from attrs import define, field
-
 from ..model.context import Context
 from ..model.credentials import holds_credential, masked
 from ..model.effects import PathEffect, Stage, Write
@@ -73,10 +71,10 @@ def _name(path: str, context: Context) -> str:
     return path.removeprefix(top) if path.startswith(f"{top}/") else path
 
 
-@define
 class _Searches:
-    left: int = MAX_SEARCHED_A_CALL
-    found: dict[tuple[str, bool], set[str]] = field(factory=dict)
+    def __init__(self) -> None:
+        self.left = MAX_SEARCHED_A_CALL
+        self.found: dict[tuple[str, bool], set[str]] = {}
 
 
 @lru_cache(maxsize=16)

@@ -5,8 +5,8 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Delete, Write
-from ..model.paths import is_within
 from ..model.outline import only_if
+from ..model.paths import is_within
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from ..model.windows import drive_of

@@ -7,9 +7,9 @@ from ..model.context import Context
 from ..model.effect import Effect
 from ..model.effects import Delete, Discard, Run, Write
 from ..model.loss.tally import MAX_FILES, Loss
+from ..model.outline import only_for
 from ..model.paths import is_within, join
 from ..model.program import ACTS
-from ..model.outline import only_for
 from ..model.rule import Example, Objection, rule
 from ..model.scene import GitState, Scene
 from ..model.text import one_line

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ..model.context import PROTECTED_BRANCHES, Context
 from ..model.effect import Effect
 from ..model.effects import Delete, Run, Write
+from ..model.outline import only_for
 from ..model.paths import resolve
 from ..model.program import ACTS
-from ..model.outline import only_for
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from ..model.words import UNKNOWN

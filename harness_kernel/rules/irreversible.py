@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 
 from ..model.context import Context
 from ..model.effects import Fetch, Query, Run
-from ..model.program import ACTS
 from ..model.outline import only_if
+from ..model.program import ACTS
 from ..model.rule import Objection, rule
 from ..model.verdict import Decision
 from .processes import broad_kill

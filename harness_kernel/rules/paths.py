@@ -5,9 +5,9 @@ import posixpath
 from ..model.call import ToolCall
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
+from ..model.outline import only_for, only_if
 from ..model.paths import is_within
 from ..model.patterns import PathSet
-from ..model.outline import only_for, only_if
 from ..model.rule import Example, Objection, rule
 from ..model.verdict import Decision
 from .git import adds_work_tree, changes_config

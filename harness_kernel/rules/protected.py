@@ -117,8 +117,8 @@ _LISTS: dict[Literal["deny", "ask", "warn"], Decision] = {
 }
 
 _SECRET_SETS = (ENV_VARIANTS, SECRET_FILES, SECRET_FOLDERS, SECRET_NAMED_FOLDERS)
-_ANY_SECRET = PathSet._union(*_SECRET_SETS)
-_ANY_PROTECTED = PathSet._union(GIT_FOLDER, *LEVELS.values())
+_ANY_SECRET = PathSet(pattern for paths in _SECRET_SETS for pattern in paths)
+_ANY_PROTECTED = PathSet(pattern for paths in (GIT_FOLDER, *LEVELS.values()) for pattern in paths)
 
 _DEVICES = tuple(
     f"/dev/{name}" for name in "null zero full stdin stdout stderr tty random urandom".split()

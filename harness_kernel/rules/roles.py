@@ -2,8 +2,8 @@
 
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
-from ..model.program import ACTS
 from ..model.outline import only_for, only_if
+from ..model.program import ACTS
 from ..model.rule import Example, rule
 from ..model.verdict import Decision
 from .git import adds_work_tree, changes_config

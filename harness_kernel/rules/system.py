@@ -4,17 +4,15 @@ import re
 
 from ..model.context import Context
 from ..model.effects import Delete, Run, Write
-from ..model.program import ACTS
 from ..model.outline import Outline, only_for, only_if
+from ..model.program import ACTS
 from ..model.rule import rule
 from ..model.verdict import Decision
 
 _ELEVATORS = ("sudo", "sudoedit", "doas", "su", "runuser", "pkexec", "run0", "gsudo", "runas")
-_RAW_DISK = re.compile(
-    r"/dev/(?:[shv]d[a-z\0]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|root$|k?mem$)"
-)
+_RAW_DISK = r"/dev/(?:[shv]d[a-z\0]|xvd|nvme|mmcblk|r?disk|mapper/|md[\d/]|dm-|loop\d|root$|k?mem$)"
 _FORMATTERS = re.compile(r"mkfs(?:\..+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs(?:_.+)?")
-_TIME = re.compile(r"now|[+\d][\d:]*")
+_TIME = r"now|[+\d][\d:]*"
 
 _DESTRUCTIVE = ("wipes", "wipes-backups", "wipes-jobs", "breaks-boot", "halts", "kills-all")
 
@@ -55,9 +53,13 @@ def _cancels_shutdown(run: Run) -> bool:
     """`-c` cancels on Unix and `/a` on Windows, but each means something else on the other."""
     switches = {word.lower().lstrip("-/") for word in run.args if word.startswith(("-", "/"))}
     acts = not switches.isdisjoint(("s", "r", "g", "sg", "p", "h"))
-    is_timed = any(map(_TIME.fullmatch, run.args))
+    is_timed = any(re.fullmatch(_TIME, word) for word in run.args)
     cancels = run.has("c") or (not switches.isdisjoint(("a", "?")) and not is_timed)
     return cancels and not acts
+
+
+def _is_raw_disk(path: str) -> bool:
+    return path.startswith("/dev/") and re.match(_RAW_DISK, path) is not None
 
 
 def _may_destroy(effect: Outline) -> bool:
@@ -89,7 +91,7 @@ def no_system_destroy(effect: Run | Write | Delete, context: Context) -> str | N
     """Formatting or overwriting a disk, a fork bomb, killing every process, wiping the crontab,
     or stopping the machine."""
     if not isinstance(effect, Run):
-        raw = _RAW_DISK.match(effect.path) or _RAW_DISK.match(effect.named)
+        raw = _is_raw_disk(effect.path) or _is_raw_disk(effect.named)
         return f"This overwrites the raw device {effect.path}." if raw else None
     if effect.self_spawning:
         return "This is a fork bomb: a function that starts copies of itself without end."

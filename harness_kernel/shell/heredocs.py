@@ -1,8 +1,8 @@
 """The bodies of heredocs, which start on the line after their operator."""
 
 import re
-from functools import lru_cache
 
+from ..model.memo import Memo
 from .escapes import unescape
 from .scanner import Scanner, compiled
 from .syntax import Text, Token
@@ -13,7 +13,7 @@ _QUOTED_ESCAPE = r"""\\([\\"$`])"""
 
 def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitution: bool) -> Token:
     """Read up to and past the line that holds the marker, which is given as it was typed."""
-    delimiter, expands = _delimiter(marker)
+    delimiter, expands = _DELIMITERS[marker]
     text, start = scanner.text, scanner.position
     lines = []
     if not (expands or strip_tabs):  # no line before the one that holds the delimiter can end it
@@ -37,12 +37,14 @@ def read_body(scanner: Scanner, marker: str, *, strip_tabs: bool, in_substitutio
     return Token(tuple(scanner.expanded_text(body, start, end)), scanner.span(start, end))
 
 
-@lru_cache(maxsize=16)
 def _delimiter(marker: str) -> tuple[str, bool]:
     """Return the line that ends the body, and whether the body is expanded."""
     marker = marker.replace("\\\n", "")
     delimiter = compiled(_QUOTING).sub(_unquoted, marker)
     return delimiter, delimiter == marker
+
+
+_DELIMITERS = Memo(_delimiter)
 
 
 def _next_line(scanner: Scanner, *, join_continued: bool) -> str:

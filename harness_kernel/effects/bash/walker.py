@@ -126,7 +126,8 @@ class Walker:
         if len(states) == 1:
             ends = step(self, node, states[0], frame)
         else:
-            ends = [e for each in budget.alternatives(states) for e in step(self, node, each, frame)]
+            ways = budget.alternatives(states)
+            ends = [end for state in ways for end in step(self, node, state, frame)]
         while len(self._consumers) > waiting:
             path, script, state, outer = self._consumers.pop()
             with budget:

@@ -43,7 +43,7 @@ def run_program(call: Invocation) -> list[State]:
     """Record all that an external command would do. Return the shell's states after it."""
     head = call.argv[0]
     name = head.rpartition("/")[2]
-    if call.runner.ledger.windows:
+    if call.ledger.windows:
         name = re.sub(r"\.(?:exe|com|cmd|bat)\Z", "", name.rpartition("\\")[2].lower())
     states = _run_by_name(call, name)
     if name in tasks.RUNNERS:
@@ -65,7 +65,7 @@ def _run_by_name(call: Invocation, name: str) -> list[State]:
         )
     if program and program.names in _OWN_GRAMMAR:
         return _OWN_GRAMMAR[program.names](call, name, program)
-    readings = runner.programs.read(name, program, call.argv[1:], runner.ledger.budget)
+    readings = runner.programs.read(name, program, call.argv[1:], call.ledger.budget)
     states = perform(call, name, readings[0])
     for other in readings[1:]:
         perform(call, name, other)
@@ -87,7 +87,8 @@ def perform(
     contents = operands.read_inputs(call, arguments) if roles else []
     # A wrapper prints nothing of its own: the command in it has its own effects.
     wraps = program.language == "bash" or not (only_takes_in or _WRAPPED.isdisjoint(roles))
-    sources = network.connect(call, arguments, contents)
+    is_online = program.network or "url" in roles
+    sources = network.connect(call, arguments, contents) if is_online else ()
     if not (sources or (program.quiet and arguments.given(program.quiet))):
         # What an unlisted program does with an argument is not known: it may only use it.
         given = call.argv if _is_described(arguments) else ()
@@ -97,7 +98,7 @@ def perform(
     text = UNKNOWN
     if stdout.keeps_text or "write" in roles:
         text = printers.output(call, run, arguments, contents)
-        call.runner.ledger.budget.spend_characters(len(text))
+        call.ledger.budget.spend_characters(len(text))
     if program.queries:
         queries.record_queries(call, arguments, program.queries)
     if not only_takes_in:

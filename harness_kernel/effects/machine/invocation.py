@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from attrs import define
-
 from ...model.copies import like
 from ...model.effect import Effect, Span
 from ...model.effects import Run
@@ -71,22 +69,18 @@ class Runner(Protocol):
         """Return the offset of code in the call's text, or else the span that builds the code."""
 
 
-@define(eq=False)
 class Invocation:
     """One command after expansion, at the moment that it starts."""
 
-    runner: Runner
-    argv: tuple[Word, ...]
-    state: State
-    frame: Frame
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.runner.ledger
+    def __init__(self, runner: Runner, argv: tuple[Word, ...], state: State, frame: Frame) -> None:
+        self.runner, self.ledger = runner, runner.ledger
+        self.argv = argv
+        self.state = state
+        self.frame = frame
 
     @property
     def recorder(self) -> Recorder:
-        return Recorder(self.runner.ledger, self.state.cwd, self.argv)
+        return Recorder(self.ledger, self.state.cwd, self.argv)
 
     def wrapping(self, argv: tuple[Word, ...], state: State | None = None) -> Invocation:
         """Return a command that this one starts, with the same input and output."""
@@ -107,10 +101,10 @@ class Invocation:
         self_spawning: bool = False,
     ) -> Run:
         """Record that the program runs, and return that effect."""
-        argv, frame, ledger = self.argv, self.frame, self.runner.ledger
+        argv, frame, ledger = self.argv, self.frame, self.ledger
         first, last, args = argv[0].span, argv[-1].span, argv[1:]
         subcommand, operands = arguments.as_seen() if arguments else ((), args)
-        fields = {
+        fields: dict[str, object] = {
             "command": argv,
             "span": (first[0], max(first[1], last[1])) if first and last else first,
             "sources": sources,

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from attrs import define
-
 from ...model.copies import like
 from ...model.credentials import is_credential_variable
 from ...model.effect import Effect, Span
@@ -146,14 +144,14 @@ class Ledger:
         return self._workspace.repository(folder)
 
 
-@define(eq=False)
 class Recorder:
     """Records the effects of one command or file tool, from the words that name their targets."""
 
-    ledger: Ledger
-    cwd: str
-    command: tuple[str, ...] = ()
-    by_tool: bool = False
+    def __init__(
+        self, ledger: Ledger, cwd: str, command: tuple[str, ...] = (), by_tool: bool = False
+    ) -> None:
+        self.ledger, self.cwd = ledger, cwd
+        self.command, self.by_tool = command, by_tool
 
     def resolve(self, text: str, *, follow: bool = True) -> tuple[str, Kind | None]:
         return resolve(self.ledger, self.cwd, text, follow=follow)

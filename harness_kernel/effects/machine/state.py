@@ -28,7 +28,7 @@ MAX_STATES = 8
 _ALWAYS_INHERITED = frozenset(("HOME", "PWD", "TMPDIR", UNSEEN, *environment("", "")))
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class State:
     """The shell on one way through the code. A variable that is absent is unknown."""
 

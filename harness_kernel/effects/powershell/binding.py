@@ -9,9 +9,8 @@ from typing import NamedTuple
 from attrs import define, field, frozen
 
 from ...model.effects import Run
-from ...model.program import Program
 from ...model.words import Word
-from ...programs.arguments import Arguments
+from ...programs.arguments import UNLISTED, Arguments
 from ..machine.invocation import Invocation
 from ..machine.ledger import Recorder
 from ..machine.state import Value
@@ -107,7 +106,9 @@ class Call:
 
     def record_run(self, name: str) -> Run:
         operands = [*self.values("name", "path"), *self.rest] or list(self.input or ())
-        arguments = Arguments(Program(name), options=self.given, operands=operands, dry=self.has("whatif"))
+        arguments = Arguments(UNLISTED)
+        arguments.options, arguments.operands = self.given, operands
+        arguments.dry = self.has("whatif")
         return self.invocation.record_run(name, (), arguments)
 
     def bind(self, cmdlet: Cmdlet, arguments: Sequence[Argument]) -> None:

@@ -184,7 +184,8 @@ def remove(call: Call) -> None:
 
 
 def _transfer(call: Call, program: Program, sources: list[Word], target: Word) -> None:
-    arguments = Arguments(program, roles={"source": sources, "target": [target]})
+    arguments = Arguments(program)
+    arguments.roles = {"source": sources, "target": [target]}
     if call.has("recurse"):
         arguments.options["recursive"] = ()
     contents = operands.read_inputs(call.invocation, arguments)

@@ -12,7 +12,7 @@ from ..either import record_either
 from ..machine.ledger import Recorder
 from ..machine.state import State, first_state, join
 from ..runner import record_bash, record_powershell
-from .values import checked, missing
+from .values import check_text, checked, missing
 
 _SHELLS = {"bash": record_bash, "powershell": record_powershell, "either": record_either}
 INTERPRETERS = {"python": ("python", "-c"), "node": ("node", "-e")}
@@ -30,14 +30,15 @@ def run_commands(
     required: bool = False,
 ) -> list[State]:
     """Record what the tool's commands do, from each state. Return the states after the last."""
-    given = list(values_at(call.args, tool.command or ""))
     starts = starts or [first_state(recorder)]
-    match given, starts:
-        case [(str(text), key)], [state] if tool.kind == "shell" and tool.language in _SHELLS:
-            checked(call, text, key)  # one command for one shell, as nearly always
-            return _SHELLS[tool.language](text, recorder, programs, state)
-        case [], _ if required:
-            raise missing(call, tool.command)
+    key = tool.command or ""
+    text = call.args.get(key) if tool.kind == "shell" and key.isidentifier() else None
+    if isinstance(text, str) and tool.language in _SHELLS and len(starts) == 1:
+        check_text(call, text, key)  # one command for one shell, as nearly always
+        return _SHELLS[tool.language](text, recorder, programs, starts[0])
+    given = list(values_at(call.args, key))
+    if required and not given:
+        raise missing(call, key)
     effects, first = recorder.ledger.effects, len(recorder.ledger.effects)
     ends: list[State] = []
     for value, key in given:
