@@ -25,13 +25,15 @@ def test_a_labelled_call_gets_its_verdict(row):
         assert any(finding.rule.startswith(row["rule"]) for finding in verdict.findings)
 
 
-def test_a_rule_that_names_its_programs_misses_no_other(monkeypatch):
-    names = ("cases.jsonl", "more-cases.jsonl")
-    commands = [row["command"] for name in names for row in rows(name) if "command" in row]
+@pytest.mark.parametrize("role", ["reviewer", "delegator"])
+def test_a_rule_would_pass_each_effect_that_it_is_spared(monkeypatch, role):
+    cases = [*rows("cases.jsonl"), *rows("more-cases.jsonl")]
+    calls = [(r.get("tool", "Bash"), r.get("input", {"command": r.get("command")})) for r in cases]
+    calls += [("PowerShell", row) for row in rows("powershell-cases.jsonl") if "command" in row]
 
     def findings():
         guard = furnished(branch="main")
-        return [guard.check_command(command, role="reviewer").findings for command in commands]
+        return [guard.check(*call, role=role).findings for call in calls]
 
     sparing = findings()
     monkeypatch.setattr(views, "may_object", lambda check, outline: True)
