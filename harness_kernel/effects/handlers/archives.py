@@ -2,8 +2,6 @@
 
 import io
 import posixpath
-import tarfile
-import zipfile
 from collections.abc import Iterator
 from itertools import islice
 
@@ -47,6 +45,9 @@ def _names(call: Invocation, arguments: Arguments) -> list[str] | None:
 
 
 def _files_in(content: bytes) -> Iterator[str]:
+    import tarfile  # both are slow to load, and many an archive is yet to be made
+    import zipfile
+
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as bundle:
             yield from (entry.filename for entry in bundle.infolist() if not entry.is_dir())

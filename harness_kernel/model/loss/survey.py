@@ -2,9 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Literal
-
-from attrs import evolve, frozen
+from typing import Literal, NamedTuple
 
 from .. import rebuildable
 from ..paths import below, is_within
@@ -20,8 +18,7 @@ MAX_REPOSITORIES = 12
 NOT_FILES = ("/dev/", "/proc/", "/sys/")
 
 
-@frozen
-class Query:
+class Query(NamedTuple):
     """Which of the work at some paths an effect would destroy."""
 
     statuses: Collection[Status]
@@ -182,7 +179,7 @@ class Survey:
     def _enter(self, root: str, query: Query, tally: Tally) -> None:
         """Search a repository that lies below what an effect names."""
         if query.nested == "removed":
-            self._ask(root, [root], evolve(query, statuses=UNCOMMITTED), tally)
+            self._ask(root, [root], query._replace(statuses=UNCOMMITTED), tally)
             self._history(root, root, query, tally)
         elif query.nested == "entered":
             self._ask(root, [root], query, tally)

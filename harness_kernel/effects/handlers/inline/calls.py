@@ -19,6 +19,7 @@ from .databases import SIGNS, Databases
 from .environment import listings
 from .inputs import ENVIRONMENT, PARSED, Inputs
 from .reader import EITHER, PATH, Reader, Value, one_of, parent_of, sources_in, turns
+from .signs import Signs, words_in
 
 _OPEN_FILE = "<file>"
 #: Its methods are named as its module's functions are.
@@ -53,16 +54,25 @@ _WORTH_READING = re.compile(
 
 def read_inline(call: Invocation, language: str, code: Stream, argv: Sequence[Word]) -> None:
     """Record what the code does. A file has `argv`: its own name, and its arguments."""
-    if _WORTH_READING.search(code.text):
-        inputs, budget = Inputs(call, code.text, argv), call.ledger.budget
-        if language == "node":  # there it is a regular expression's method, unless it is imported
-            inputs.known["exec"] = Value()
-        if argv:
-            budget.spend_characters(len(code.text))
-        script = _Script(call, code, inputs)
-        script.read_with(Reader(language, code.text, inputs.known, script.call, budget))
-        if "os.environ" in code.text or "process.env" in code.text:
-            script.list_environment()
+    if not (_may_act(language, code.text) and _WORTH_READING.search(code.text)):
+        return
+    inputs, budget = Inputs(call, code.text, argv), call.ledger.budget
+    if language == "node":  # there it is a regular expression's method, unless it is imported
+        inputs.known["exec"] = Value()
+    if argv:
+        budget.spend_characters(len(code.text))
+    script = _Script(call, code, inputs)
+    script.read_with(Reader(language, code.text, inputs.known, script.call, budget))
+    if "os.environ" in code.text or "process.env" in code.text:
+        script.list_environment()
+
+
+def _may_act(language: str, code: str) -> bool:
+    """Whether the code has the words for any call that could have an effect."""
+    if language == "node":  # any name may be worked out, as in `fs["rm" + "Sync"]`
+        return True
+    words = words_in(code)
+    return _SIGNS.are_among(words) or Databases(code).may_be_reached(words)
 
 
 @lru_cache(maxsize=1024)
@@ -370,63 +380,71 @@ class _Script:
 #: Methods of a literal string or list, which has no name, and of a file.
 _METHODS = (".split", ".format", ".filter", f"{_OPEN_FILE}.write")
 _SAVED_FILE = r"\.(?:png|jpe?g|gif|webp|svg|pdf|xlsx|docx|pptx|npy|npz|pth?|pkl|h5|ckpt|csv|txt)\Z"
-#: `*.name` is that method of anything.
-_HANDLERS: dict[str, Callable[[_Script, Sequence[Value], Value], Value | None]] = {
-    name: handler
-    for handler, names in {
-        _Script.shell_out: "os.system os.popen pty.spawn subprocess.run subprocess.call "
-        "subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput "
-        "subprocess.getstatusoutput child_process.exec child_process.execFile child_process.spawn",
-        _Script.replace_process: "os.execl os.execlp os.execv os.execvp os.execve os.execvpe",
-        _Script.run_over_ssh: "paramiko.SSHClient.exec_command",
-        _Script.download: "urllib.request.urlretrieve",
-        _Script.execute: "exec eval",
-        _Script.open: "open io.open os.open codecs.open Path.open fs.open",
-        _Script.write_to_open_file: f"{_OPEN_FILE}.write",
-        _Script.read: "Path.read_text Path.read_bytes fs.readFile fs.createReadStream",
-        _Script.write: "Path.write_text Path.write_bytes fs.writeFile fs.createWriteStream "
-        "fs.outputFile Bun.write Deno.writeFile Deno.writeTextFile",
-        _Script.write_table: "*.to_csv *.to_excel *.to_json *.to_parquet *.to_pickle",
-        _Script.save: "*.save *.savefig *.savetxt *.savez joblib.dump",
-        _Script.matches: "Path.glob Path.iterdir",
-        _Script.matches_below: "Path.rglob",
-        _Script.walk: "os.walk",
-        _Script.names: "os.listdir fs.readdir",
-        _Script.matches_of_text: "glob.glob glob.iglob",
-        _Script.append: "fs.appendFile Path.symlink_to",
-        _Script.fetch: "fetch urllib.request.urlopen urllib.request.Request requests.get "
-        "requests.post requests.put requests.patch requests.head httpx.get httpx.post httpx.put "
-        "httpx.patch httpx.head aiohttp.get aiohttp.post axios.get axios.post axios.put",
-        _Script.fetch_to_delete: "requests.delete httpx.delete axios.delete",
-        _Script.request: "requests.request httpx.request httpx.stream",
-        _Script.connect: "socket.create_connection socket.socket.connect net.connect tls.connect "
-        "net.createConnection http.client.HTTPConnection http.client.HTTPSConnection http.get "
-        "https.get http.request https.request",
-        _Script.tie_to_socket: "os.dup2",
-        _Script.change_folder: "os.chdir process.chdir",
-        _Script.variable: "os.getenv os.environ.get",
-        _Script.either: EITHER,
-        _Script.add_option: "argparse.ArgumentParser.add_argument",
-        _Script.parse_options: "argparse.ArgumentParser.parse_args",
-        _Script.dump: "dict str repr json.dumps JSON.stringify",
-        _Script.whole_environment: "os.environ.copy os.environ.items os.environ.values",
-        _Script.print: "print pprint.pprint sys.stdout.write console.log console.info "
-        "console.error console.dir process.stdout.write",
-        _Script.module: "require import __import__ importlib.import_module",
-        _Script.path: "pathlib.Path os.path.join path.resolve Path.joinpath",
-        _Script.concatenated_path: "path.join",
-        _Script.parent: "os.path.dirname path.dirname",
-        _Script.same: "str os.fspath os.path.abspath os.path.realpath Path.resolve Path.absolute "
-        "url.fileURLToPath sqlalchemy.text .filter",
-        _Script.listed: "sorted list",
-        _Script.from_home: "os.path.expanduser Path.expanduser",
-        _Script.home: "Path.home os.homedir",
-        _Script.cwd: "Path.cwd os.getcwd process.cwd",
-        _Script.temporary: "tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp",
-        _Script.temp_folder: "tempfile.gettempdir os.tmpdir",
-        _Script.unique: "Date.now os.getpid uuid.uuid4 time.time crypto.randomUUID",
-        _Script.split: ".split shlex.split",
-        _Script.format: ".format",
-    }.items()
-    for name in names.split()
+#: These give a module by a name that need not be written out.
+_IMPORTERS = ("require", "__import__", "importlib.import_module")
+_Handler = Callable[[_Script, Sequence[Value], Value], Value | None]
+
+#: The calls that may have an effect. `*.name` is that method of anything.
+_ACTING: dict[_Handler, str] = {
+    _Script.shell_out: "os.system os.popen pty.spawn subprocess.run subprocess.call "
+    "subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput "
+    "subprocess.getstatusoutput child_process.exec child_process.execFile child_process.spawn",
+    _Script.replace_process: "os.execl os.execlp os.execv os.execvp os.execve os.execvpe",
+    _Script.run_over_ssh: "paramiko.SSHClient.exec_command",
+    _Script.download: "urllib.request.urlretrieve",
+    _Script.execute: "exec eval",
+    _Script.open: "open io.open os.open codecs.open Path.open fs.open",
+    _Script.write_to_open_file: f"{_OPEN_FILE}.write",
+    _Script.read: "Path.read_text Path.read_bytes fs.readFile fs.createReadStream",
+    _Script.write: "Path.write_text Path.write_bytes fs.writeFile fs.createWriteStream "
+    "fs.outputFile Bun.write Deno.writeFile Deno.writeTextFile",
+    _Script.write_table: "*.to_csv *.to_excel *.to_json *.to_parquet *.to_pickle",
+    _Script.save: "*.save *.savefig *.savetxt *.savez joblib.dump",
+    _Script.append: "fs.appendFile Path.symlink_to",
+    _Script.fetch: "fetch urllib.request.urlopen urllib.request.Request requests.get "
+    "requests.post requests.put requests.patch requests.head httpx.get httpx.post httpx.put "
+    "httpx.patch httpx.head aiohttp.get aiohttp.post axios.get axios.post axios.put",
+    _Script.fetch_to_delete: "requests.delete httpx.delete axios.delete",
+    _Script.request: "requests.request httpx.request httpx.stream",
+    _Script.connect: "socket.create_connection socket.socket.connect net.connect tls.connect "
+    "net.createConnection http.client.HTTPConnection http.client.HTTPSConnection http.get "
+    "https.get http.request https.request",
+    _Script.tie_to_socket: "os.dup2",
 }
+#: The calls that only work out a value, or have an effect only on one from `_ENVIRONMENTS`.
+_PASSIVE: dict[_Handler, str] = {
+    _Script.matches: "Path.glob Path.iterdir",
+    _Script.matches_below: "Path.rglob",
+    _Script.walk: "os.walk",
+    _Script.names: "os.listdir fs.readdir",
+    _Script.matches_of_text: "glob.glob glob.iglob",
+    _Script.change_folder: "os.chdir process.chdir",
+    _Script.variable: "os.getenv os.environ.get",
+    _Script.either: EITHER,
+    _Script.add_option: "argparse.ArgumentParser.add_argument",
+    _Script.parse_options: "argparse.ArgumentParser.parse_args",
+    _Script.dump: "dict str repr json.dumps JSON.stringify",
+    _Script.whole_environment: "os.environ.copy os.environ.items os.environ.values",
+    _Script.print: "print pprint.pprint sys.stdout.write console.log console.info "
+    "console.error console.dir process.stdout.write",
+    _Script.module: f"import {' '.join(_IMPORTERS)}",
+    _Script.path: "pathlib.Path os.path.join path.resolve Path.joinpath",
+    _Script.concatenated_path: "path.join",
+    _Script.parent: "os.path.dirname path.dirname",
+    _Script.same: "str os.fspath os.path.abspath os.path.realpath Path.resolve Path.absolute "
+    "url.fileURLToPath sqlalchemy.text .filter",
+    _Script.listed: "sorted list",
+    _Script.from_home: "os.path.expanduser Path.expanduser",
+    _Script.home: "Path.home os.homedir",
+    _Script.cwd: "Path.cwd os.getcwd process.cwd",
+    _Script.temporary: "tempfile.mkdtemp tempfile.TemporaryDirectory fs.mkdtemp",
+    _Script.temp_folder: "tempfile.gettempdir os.tmpdir",
+    _Script.unique: "Date.now os.getpid uuid.uuid4 time.time crypto.randomUUID",
+    _Script.split: ".split shlex.split",
+    _Script.format: ".format",
+}
+_HANDLERS = {
+    name: handler for handler, names in (_ACTING | _PASSIVE).items() for name in names.split()
+}
+_ENVIRONMENTS = ("os.environ", "os.getenv", "process.env")
+_SIGNS = Signs((*_COMMANDS, *" ".join(_ACTING.values()).split(), *_ENVIRONMENTS, *_IMPORTERS))

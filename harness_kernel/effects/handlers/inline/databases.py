@@ -1,7 +1,7 @@
 """What Python and Node code sends to a database, through a driver or a project's own module."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 from ....model.effects import QueryLanguage
@@ -21,6 +21,8 @@ SIGNS = (
     r"|(?i:\b(?:drop|truncate|delete|update)\s)"
 )
 _OF_A_DRIVER = re.compile(rf"(?:{_DRIVERS})(?:\.|\Z)")
+#: One that only ends another name, as in `django.db.backends.sqlite3`, starts none.
+_DRIVER = rf"(?<!\w)(?<!\w\.)(?:{_DRIVERS})\b"
 #: A server sends its queries only when asked to, and a test has a database of its own.
 _NO_ONE_OFF = (
     r"\.listen\(|Flask\(|FastAPI\(|unittest|pytest|TestCase|node:test|:memory:|settings\.configure"
@@ -50,8 +52,13 @@ _ORM_WIPES = {
     ".objects.all.delete": "DELETE FROM",
     ".query.delete": "DELETE FROM",
 }
+_SYNC = ".sync"  # Sequelize's
+#: How the dotted name of each call that may have an effect ends.
+_METHODS = frozenset(
+    name.rpartition(".")[2] for name in (*_CONNECTS, *_TAKES_SQL, *_WIPES, *_ORM_WIPES, _SYNC)
+)
 #: A statement that ends in unknown text may have its `WHERE` there.
-_UNFINISHED = re.compile(rf"(?is)\s*+(?:UPDATE\s.*|DELETE\s++FROM\s++\S++\s.*){UNKNOWN}\s*+")
+_UNFINISHED = rf"(?is)\s*+(?:UPDATE\s.*|DELETE\s++FROM\s++\S++\s.*){UNKNOWN}\s*+"
 
 
 class Databases:
@@ -66,13 +73,19 @@ class Databases:
     def _is_one_off(self) -> bool:
         return not re.search(_NO_ONE_OFF, self._code)
 
+    def may_be_reached(self, words: Set[str]) -> bool:
+        """Whether Python with these words could make a call that it `takes`, and that acts."""
+        if words.isdisjoint(_METHODS):
+            return False
+        return "drop_all" in words or self._is_one_off or bool(re.search(_DRIVER, self._code))
+
     def takes(self, name: str) -> bool:
         """Whether the call of a dotted name may reach a database."""
         if name.endswith(".drop_all") or _OF_A_DRIVER.match(name):
             return True
         method = name.rpartition(".")[2]
         is_telling = method in _TAKES_SQL or method in _WIPES
-        return (is_telling or name.endswith((*_ORM_WIPES, ".sync"))) and self._is_one_off
+        return (is_telling or name.endswith((*_ORM_WIPES, _SYNC))) and self._is_one_off
 
     def call(self, recorder: Recorder, name: str, items: Sequence[Value], text: Stream) -> None:
         """Record the query that a call sends, if any. `text` is its first argument."""
@@ -81,7 +94,7 @@ class Databases:
             self._send(recorder, "sql", Stream(f"{verb} {UNKNOWN}", (), text.span))
         elif name in _CONNECTS:
             self._connect(recorder, name, text.text)
-        elif method in _TAKES_SQL and not _UNFINISHED.fullmatch(text.text):
+        elif method in _TAKES_SQL and not re.fullmatch(_UNFINISHED, text.text):
             if _OF_A_DRIVER.match(name) or re.match(_PLAINLY_SQL, text.text):
                 self._send(recorder, "sql", text)
         elif method in _WIPES and all(map(_is_empty, items)):
@@ -104,7 +117,7 @@ class Databases:
 
 
 def _orm_wipe(name: str, items: Sequence[Value]) -> str | None:
-    if name.endswith(".sync"):  # Sequelize's
+    if name.endswith(_SYNC):
         is_forced = any(item.fields.get("force", Value()).name == "true" for item in items[:1])
         return "DROP TABLE" if is_forced else None
     return next((verb for ending, verb in _ORM_WIPES.items() if name.endswith(ending)), None)

@@ -32,9 +32,10 @@ _TOKENS = {
 }
 _SKIPPED = {"python": ("#", "\\\n"), "node": ("//", "/*")}
 _STRING = re.compile(r"""(?s)([a-zA-Z]{0,2})('''|\"\"\"|['"`])(.*?)(?:\2)?\Z""")
-_FIELD = {"f": re.compile(r"\{([^{}]*)\}"), "`": re.compile(r"\$\{([^{}]*)\}")}
+_FIELD = {"f": r"\{([^{}]*)\}", "`": r"\$\{([^{}]*)\}"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STOPS = frozenset((",", ")", "]", "}", ""))
+_BETWEEN_STATEMENTS = frozenset(("\n", ";", ":", ",", "==", "!="))
 _MAX_NAME = 100
 #: The keywords that introduce names, each with the tokens that end the list of those.
 _BINDERS = {"def": (")",), "function": (")",), "lambda": (":",), "for": ("in", "of", ";")}
@@ -43,9 +44,9 @@ _MAX_PARAMETERS = 60
 _MAX_PARTS = 16
 #: An expression is worked out for each turn of a loop that has no more turns than this.
 _MAX_TURNS = 64
-_LOOP_HEAD = re.compile(r"for ((?:\w+ , )+\w+) in ")
-_CALLBACK_HEAD = re.compile(r"(?:async )?(?:(\w+)|\( (\w+) \)) => ")
-_OR = re.compile(r"(?:or|\| \||\? \?) ")
+_LOOP_HEAD = r"for ((?:\w+ , )+\w+) in "
+_CALLBACK_HEAD = r"(?:async )?(?:(\w+)|\( (\w+) \)) => "
+_OR = r"(?:or|\| \||\? \?) "
 #: The name of a value that is one of Python's path objects.
 PATH = "pathlib.Path"
 #: `a or b`, `a || b` and `a ?? b` are read as a call of this name.
@@ -134,9 +135,10 @@ class Reader:
         return Functions(self._all_tokens)
 
     def read(self) -> None:
-        while self._tokens[-1]:
-            if self._tokens[-1] == "\n":
-                self._tokens.pop()
+        tokens = self._tokens
+        while tokens[-1]:
+            if tokens[-1] in _BETWEEN_STATEMENTS:
+                tokens.pop()
             else:
                 self._statement()
 
@@ -183,10 +185,10 @@ class Reader:
             return value
         return Value()
 
-    def _take_phrase(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def _take_phrase(self, pattern: str) -> re.Match[str] | None:
         """Take the next few tokens if they match, with a blank after each."""
         ahead = (token[:_MAX_NAME] for token in reversed(self._tokens[-10:]))
-        if found := pattern.match(" ".join(ahead)):
+        if found := re.match(pattern, " ".join(ahead)):
             del self._tokens[-len(found[0].split()) :]
         return found
 
@@ -355,8 +357,9 @@ class Reader:
         """A bracketed list of items and of `key=value` or `key: value` fields."""
         tokens, items, fields, seen = self._tokens, [], {}, []
         with self._budget:
-            while tokens[-1] and not self._take(closer):
-                if self._take(",", "\n"):
+            while tokens[-1] not in ("", closer):
+                if tokens[-1] in (",", "\n"):
+                    tokens.pop()
                     continue
                 key = ""
                 if tokens[-2] == ("=" if closer == ")" else ":") and tokens[-1] not in _STOPS:
@@ -375,6 +378,7 @@ class Reader:
                     fields[key] = value
                 else:
                     items.append(value)
+        self._next()  # the closer
         return Value(items=items, fields=fields, sources=sources_in(seen))
 
     def _string(self, token: str) -> Value:
@@ -384,7 +388,7 @@ class Reader:
         text = text if "r" in prefix else unescape(text)
         if not (fields := _FIELD.get("f" if "f" in prefix else quote)):
             return Value(text)
-        pieces = fields.split(text)
+        pieces = re.split(fields, text)
         values = [self._field(piece) for piece in pieces[1::2]]
         fillings = turns(values)
         self._budget.spend_steps(len(fillings) - 1)
