@@ -49,7 +49,7 @@ OVERSIZE = {
     + "f40",
     "many words of many parts": "echo {1..5000}" + "$$" * 100,
     "nested loops": "for a in {1..50}; do " * 6 + "ls" + "; done" * 6,
-    "inline brackets": "python3 -c 'import os; " + "(" * 1000 + "'",
+    "inline brackets": "python3 -c 'import os; os.remove" + "(" * 1000 + "'",
 }
 WITHIN = {
     "bytes": "#" + "x" * (MIB - 1),
