@@ -1,9 +1,12 @@
 """Keeps the kernel quick to import under pytest."""
 
 import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Sequence
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
+
+import pytest
 
 
 class PlainImports:
@@ -19,13 +22,14 @@ class PlainImports:
         return PathFinder.find_spec(name, path) if name.startswith("harness_kernel.") else None
 
 
-@contextmanager
-def without_collecting() -> Iterator[None]:
+def import_for_good(name: str, config: pytest.Config) -> None:
     """All that imports make is there to stay, so each search of it for garbage is time lost."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        yield
+        import_module(name)
     finally:
         if was_enabled:
             gc.enable()
+    if list(config.invocation_params.args) == sys.argv[1:]:  # the process is this run's alone
+        gc.freeze()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from . import checks
-from .loading import PlainImports, without_collecting
+from .loading import PlainImports, import_for_good
 
 if TYPE_CHECKING:
     from .agents import ScriptedAgent
@@ -39,9 +39,13 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     sys.meta_path.insert(0, finder := PlainImports())
     early_config.add_cleanup(partial(sys.meta_path.remove, finder))
-    if early_config.known_args_namespace.harness_floor_only:
+    options = early_config.known_args_namespace
+    if options.harness_floor or options.harness_floor_only:
+        # Before any conftest.py, so that the user's own objects are collected as ever.
+        import_for_good(f"{__package__}.floor", early_config)
+    if options.harness_floor_only:
         # Each conftest.py, and the options in `addopts`, may need what is not installed here.
-        early_config.known_args_namespace.noconftest = True
+        options.noconftest = True
         given = [
             *shlex.split(os.getenv("PYTEST_ADDOPTS", "")),
             *early_config.invocation_params.args,
@@ -97,10 +101,9 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     is_alone = config.getoption("harness_floor_only")
     if is_alone or config.getoption("harness_floor"):
-        with without_collecting():
-            from .floor import FloorPlugin, NothingElse
+        from .floor import FloorPlugin, NothingElse
 
-            config.pluginmanager.register(FloorPlugin(config), "harness-floor")
+        config.pluginmanager.register(FloorPlugin(config), "harness-floor")
         if is_alone:
             config.pluginmanager.register(NothingElse(), "harness-floor-only")
     if config.getoption("harness_cov") or config.getoption("harness_cov_fail_under") is not None:

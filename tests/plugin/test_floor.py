@@ -21,8 +21,25 @@ def test_it_works_in_a_repository_with_no_tests(pytester):
 def test_the_garbage_collector_is_left_as_it_was(pytester, switch, request):
     request.addfinalizer(gc.enable)
     switch()
+    frozen = gc.get_freeze_count()
     pytester.runpytest_inprocess("--harness-floor", "-k", "R06").assert_outcomes(passed=1)
     assert gc.isenabled() is (switch is gc.enable)
+    assert gc.get_freeze_count() <= frozen
+
+
+def test_the_collector_passes_over_the_kernel_and_not_over_the_users_objects(pytester):
+    pytester.makeconftest("MINE = []")
+    pytester.makepyfile(
+        """
+        import gc, conftest, harness_kernel
+
+        def test_searched():
+            searched = set(map(id, gc.get_objects()))
+            assert id(conftest.MINE) in searched
+            assert id(harness_kernel.Guard) not in searched
+        """
+    )
+    pytester.runpytest_subprocess("--harness-floor", "-k", "searched").assert_outcomes(passed=1)
 
 
 def test_the_kernel_is_not_rewritten_though_it_comes_with_a_plugin(pytester):
