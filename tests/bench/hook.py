@@ -1,9 +1,10 @@
 """Time the installed hook beside other guards' and a bare interpreter's start, in one run.
 
-python tests/bench/hook.py [--calls 100000]
+python tests/bench/hook.py [--calls 100000] [--release PYTHON]
 
 Each command runs through `sh -c`, as a host runs it, and judges `git status` in a project with a
 harness.toml. They take turns; medians count. Then one server answers `--calls` calls.
+`--release` holds the hook with no server against that of a version that had none.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 
 from peers import CACHE, nah_bin, safety_net
@@ -37,6 +38,7 @@ TARGETS = [
     ("user's", "peer", 0.25),
     ("user's", "bare Python", 1.3),
     ("shared", "peer", 0.4),
+    ("no server", "release", 1.5),
 ]
 POLICY = """
 hosts = ["claude"]
@@ -45,23 +47,35 @@ exceptions = [{ rule = "R03", path = ".env.test", reason = "Holds only dummy val
 """
 
 
-def payload(command="git status", session="bench"):
-    call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": os.getcwd()}
+def payload(command="git status", session="bench", folder="."):
+    cwd = os.path.abspath(folder)
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": cwd}
     return json.dumps({"session_id": session, "hook_event_name": "PreToolUse", **call}).encode()
 
 
-def milliseconds(command):
-    data, start = payload(), time.perf_counter()
-    done = subprocess.run(["/bin/sh", "-c", command], input=data, capture_output=True, check=True)
+def milliseconds(command, folder="."):
+    argv, data = ["/bin/sh", "-c", command], payload(folder=folder)
+    start = time.perf_counter()
+    done = subprocess.run(argv, cwd=folder, input=data, capture_output=True, check=True)
     assert b"deny" not in done.stdout, done.stdout
     return 1000 * (time.perf_counter() - start)
 
 
-def installed(file, *options):
-    subprocess.run(
-        ["harness", "gen", "--host", "claude", *options], check=True, capture_output=True
-    )
+def installed(file, *options, harness=("harness",)):
+    subprocess.run([*harness, "gen", "--host", "claude", *options], check=True, capture_output=True)
     return json.loads(Path(file).read_bytes())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+
+def new_project(folder):
+    subprocess.run(["git", "init", "-q", folder], check=True)
+    (folder / "harness.toml").write_text(POLICY)
+    return folder
+
+
+def hook_of_release(python, folder):
+    """In a project of its own, since the two versions' stores differ."""
+    with chdir(new_project(folder)):
+        return installed(".claude/settings.local.json", harness=(python, "-m", "harness_kernel"))
 
 
 def megabytes(pid, measure):
@@ -85,7 +99,7 @@ def put_to(server, number):
         assert connection.recv(1 << 16)
 
 
-def measure(peers, calls):
+def measure(peers, release, calls):
     hooks = {
         "local": installed(".claude/settings.local.json"),
         "shared": installed(".claude/settings.json", "--shared"),
@@ -95,7 +109,11 @@ def measure(peers, calls):
     time.sleep(2)
     hooks["no server"] = f"HARNESS_SERVER=0; export HARNESS_SERVER; {hooks['local']}"
     hooks |= {name: shlex.join(map(str, argv)) for name, argv in peers.items()}
-    rounds = [list(map(milliseconds, hooks.values())) for _ in range(ROUNDS)]
+    folders = dict.fromkeys(hooks, ".")
+    if release:
+        folders["release"] = Path.home() / "release"
+        hooks["release"] = hook_of_release(release, folders["release"])
+    rounds = [list(map(milliseconds, hooks.values(), folders.values())) for _ in range(ROUNDS)]
     times = dict(zip(hooks, zip(*rounds, strict=True), strict=True))
     medians = {name: statistics.median(each) for name, each in times.items()}
     for name, each in times.items():
@@ -109,6 +127,8 @@ def measure(peers, calls):
     medians["peer"] = min(medians["nah"], medians["cc-safety-net"])
     missed = False
     for form, other, target in TARGETS:
+        if other not in medians:
+            continue
         ratio = medians[form] / medians[other]
         print(f"{form} to {other}: {ratio:.2f} (target {target})")
         missed |= ratio > target
@@ -127,7 +147,10 @@ def measure(peers, calls):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=100_000)
-    calls = parser.parse_args().calls
+    parser.add_argument(
+        "--release", type=os.path.abspath, help="the Python of another version of ours, to time too"
+    )
+    options = parser.parse_args()
     compileall.compile_dir(Path(harness_kernel.__file__).parent, quiet=1)  # as pip does
     peers = {
         "nah": [nah_bin() / "nah", "_claude-hook"],
@@ -139,11 +162,9 @@ def main():
         project = Path(home, "project")
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path, TMPDIR=home, CLAUDE_PROJECT_DIR=str(project))
-        subprocess.run(["git", "init", "-q", project], check=True)
-        (project / "harness.toml").write_text(POLICY)
-        os.chdir(project)
+        os.chdir(new_project(project))
         try:
-            return int(measure(peers, calls))
+            return int(measure(peers, options.release, options.calls))
         finally:
             control.stop()
 
