@@ -31,6 +31,13 @@ _ASKS_OUTRIGHT = (
     r"(?i)\bplease (?:confirm|choose|clarify|advise|decide|pick)\b"
     r"|\b(?:let me know|tell me) (?:which|whether)\b|(?:ますか|ですか|でしょうか)。"
 )
+#: A closing courtesy says that the work is done, and waits for nothing.
+_COURTESY = (
+    r"(?im)(?:^|(?<=[.!?] ))[*_]*"
+    r"(?:(?:is there|do you (?:need|have)|need|would you like|can I help(?: you)? with) )?"
+    r"(?:anything else|any (?:other |further |more )?questions)"
+    r"(?: (?:I can|you(?:'d|\u2019d| would) like|you need|you want)[\w ]{0,40})?\?[*_]*"
+)
 
 
 def last_message(payload: Mapping[str, Any], host: Protocol) -> str:
@@ -53,7 +60,8 @@ def _agents_words(line: str) -> str:
 
 def asks_the_human(message: str) -> bool:
     """Tell whether the text ends with a question. Choices, or an offer to go on, may follow it."""
-    lines = re.sub(_CODE, "code", message)[-_ENDING:].splitlines()
+    ending = re.sub(_CODE, "code", message)[-_ENDING:]
+    lines = re.sub(_COURTESY, "", ending).splitlines()
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
     for line in reversed(lines):
         *questions, rest = re.split(_QUESTION_MARK, line)
