@@ -10,6 +10,8 @@ _PATH = (
     r"[./~\\]|[A-Za-z]:[/\\]|(?:file|link|workspace):|[^:]*\.(?:whl|tgz|zip|tar\.gz|gem|deb|rpm)\Z"
     r"|[^:@]*(?:/\.*|/[^/]*\[.*\])\Z"
 )
+#: The packages and modules whose program has another name.
+_PROGRAMS = {"awscli": "aws", "azure-cli": "az", "azure.cli": "az"}
 _LONGEST_PATH = 512
 _NAME = r"@?[^\s@\[=<>~!;:]+"
 
@@ -27,4 +29,5 @@ def binary_of(word: str) -> str:
     """Return `b` for `@a/b@latest` and `b[x]==1`, `a` for `@a/cli`, and other text as it is."""
     if not (package := re.fullmatch(_PACKAGE, word)):
         return word
-    return package["scope"] if package["scope"] and package["name"] == "cli" else package["name"]
+    scope, name = package["scope"], package["name"]
+    return scope if scope and name == "cli" else _PROGRAMS.get(name, name)

@@ -9,7 +9,7 @@ from ..model.doubt import any_of
 from ..model.effects import Run
 from ..model.match import ANY_WORDS, Match, is_glob, readings_of
 from ..model.program import ACTS, Program
-from ..model.urls import is_url
+from ..model.urls import host_in, is_url
 from ..model.words import UNKNOWN
 from .notation import entries
 from .packages import package_in
@@ -71,10 +71,12 @@ class Verbs:
                 return tuple(filter(None, map(package_in, named)))
         return ()
 
-    def places(self, run: Run) -> Iterator[str]:
-        """Yield each operand that says where to go, such as an image or a repository."""
+    def hosts(self, run: Run) -> Iterator[str]:
+        """Yield the host in each operand that says where to go, such as an image."""
         for match in self._places:
-            yield from (words[len(match.words) - 1] for words in match.readings(run))
+            is_bare = ("login",) in match.words  # only there is a name alone that of a host
+            for words in match.readings(run):
+                yield host_in(words[len(match.words) - 1], bare=is_bare)
 
     def selections(self, run: Run) -> Iterator[tuple[str, str]]:
         """Yield each setting that the run changes, with its value."""

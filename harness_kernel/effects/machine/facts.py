@@ -32,7 +32,7 @@ def with_facts(
         return like(run, {"hosts": _distinct(hosts)}) if hosts else run
     places = _Places(run, state, ledger)
     if not run.dry:
-        hosts += (host_in(word, bare=False) for word in verbs.places(run))
+        hosts += verbs.hosts(run)
         hosts += (host_in(value) for source in verbs.servers for value in places.named(source))
         if run.program == "git":
             hosts += (host_in(url, bare=False) for url in remote_urls(run, ledger))

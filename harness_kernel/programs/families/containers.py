@@ -26,7 +26,7 @@ PROGRAMS = (
             _LIST,
             Program("container", subcommands=(*_STARTS, _LIST)),
             Program("system", subcommands=(Program("prune", "all,a volumes force,f filter="),)),
-            Program("login", quiet=True),
+            Program("login", "username,u= password,p=", quiet=True),
         ),
         verbs={
             "drops-volumes": "volume rm|remove|prune; compose down --volumes;"
@@ -47,7 +47,7 @@ PROGRAMS = (
         "* ls|list|ps|logs|inspect|config unless run|exec|create|build|rm|stop|start|kill",
         targets={"context": "--context --host $DOCKER_HOST $DOCKER_CONTEXT docker"},
         selects={"docker": "context use *"},
-        hosts="$DOCKER_HOST; pull|push|run|create *; image|container pull|push|run *",
+        hosts="$DOCKER_HOST; pull|push|run|create *; image|container pull|push|run *; login *",
     ),
     Program(
         "docker-compose podman-compose",

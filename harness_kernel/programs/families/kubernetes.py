@@ -70,7 +70,7 @@ PROGRAMS = (
     Program(
         "helm",
         "namespace,n= kube-context= kubeconfig= kube-apiserver= kube-token= values,f= set= "
-        "debug help,h",
+        "username,u= password,p= debug help,h",
         verbs={
             "destroys": "uninstall|delete|del|un",
             "publishes": "push",
@@ -83,7 +83,7 @@ PROGRAMS = (
             "context": "--kube-context $HELM_KUBECONTEXT kubeconfig",
             "namespace": f"--namespace $HELM_NAMESPACE ={UNKNOWN}",
         },
-        hosts="--kube-apiserver",
+        hosts="--kube-apiserver; registry login *",
     ),
     Program(
         "helmfile skaffold kapp tilt devspace",
