@@ -3,7 +3,7 @@
 import argparse
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from attrs import asdict
 
 from ..dialects.table import protocol
 from ..model.text import one_line
-from ..runtime.log import SHORT_ID, check_writable, last_verdicts, logged
+from ..runtime.log import SHORT_ID, check_writable, last_verdicts, latest
 from ..runtime.summary import Line, summary
 from .state import add_store_options, count, root_of
 from .tables import Row, print_rows
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     shown = (_print_summary if options.summary else _print_entries)(options, root)
     check_writable(root)  # or else the log would look complete
     if not shown:
-        has_run = last_verdicts(root) or logged(root, last=1)
+        has_run = last_verdicts(root) or list(latest(root, last=1))
         print_rows(options, [], empty="No verdicts to show." if has_run else _NEVER_RAN)
     return 0
 
@@ -56,8 +56,8 @@ def _moment(text: str) -> float:
         raise argparse.ArgumentTypeError(problem) from None
 
 
-def _entries(options: argparse.Namespace, root: Path, decision: str | None) -> list[dict[str, Any]]:
-    return logged(
+def _entries(options: argparse.Namespace, root: Path, decision: str | None) -> Iterator[Row]:
+    return latest(
         root,
         host=options.host or None,
         decision=decision,
@@ -68,9 +68,10 @@ def _entries(options: argparse.Namespace, root: Path, decision: str | None) -> l
 
 
 def _print_entries(options: argparse.Namespace, root: Path) -> int:
-    if entries := _entries(options, root, options.decision):
-        print_rows(options, entries if options.json else [_row(entry) for entry in entries])
-    return len(entries)
+    entries = _entries(options, root, options.decision)
+    if rows := list(entries if options.json else map(_row, entries)):
+        print_rows(options, rows[::-1])
+    return len(rows)
 
 
 def _print_summary(options: argparse.Namespace, root: Path) -> int:
@@ -106,7 +107,7 @@ def _print_exceptions(approved: Sequence[Line]) -> None:
         print(one_line(f"# No narrow exception to {line.rule} was found for {line.subject}."))
 
 
-def _row(entry: dict[str, Any]) -> Row:
+def _row(entry: Mapping[str, Any]) -> Row:
     return {
         "time": entry["time"],
         "host": entry["host"],

@@ -9,7 +9,9 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from heapq import merge
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +78,7 @@ def full_id(root: Path, given: str) -> str:
     return fitting[0] if fitting else given
 
 
-def logged(
+def latest(
     root: Path,
     *,
     host: str | None = None,
@@ -84,10 +86,10 @@ def logged(
     session: str | None = None,
     last: int | None = None,
     since: float = 0.0,
-) -> list[dict[str, Any]]:
-    """Return the verdicts that were not allow, the oldest first. `session` is an id's end.
+) -> Iterator[dict[str, Any]]:
+    """Yield the verdicts that were not allow, the latest first. `session` is an id's end.
 
-    The log is read from its end, and only until `last` verdicts are found.
+    The log is read a row at a time, and only until `last` verdicts are found.
     """
     wanted = {"host": host, "decision": decision, "session": session and storable(session)}
 
@@ -98,11 +100,10 @@ def logged(
         return is_of_kind and (entry["session"] or "").endswith(session or "")
 
     with transaction(root, oldest=1) as store, file_errors():
-        entries = list(islice(map(dict, store.execute(_LATEST, {**wanted, "since": since})), last))
-        entries += islice(filter(is_wanted, _overflow(root)), last)
-    entries.sort(key=lambda entry: entry["time"], reverse=True)
-    latest = reversed(entries[:last])
-    return [{**e, "time": moment(e["time"]), "enforced": bool(e["enforced"])} for e in latest]
+        stored = map(dict, store.execute(_LATEST, {**wanted, "since": since}))
+        spilt = filter(is_wanted, _overflow(root))
+        for entry in islice(merge(stored, spilt, key=itemgetter("time"), reverse=True), last):
+            yield entry | {"time": moment(entry["time"]), "enforced": bool(entry["enforced"])}
 
 
 def check_writable(root: Path) -> None:

@@ -29,14 +29,14 @@ class Line:
 
 
 def summary(root: Path, entries: Iterable[Mapping[str, Any]], since: float) -> list[Line]:
-    """Sum up entries of the log, which come oldest first. The most frequent line leads."""
+    """Sum up entries of the log, which come latest first. The most frequent line leads."""
     lines: dict[tuple[str, str, bool], Line] = {}
     sessions = set()
     for entry in entries:
         rule, subject = entry["rule"] or entry["code"], entry["subject"] or entry["tool"]
         first = Line(rule, subject, entry["decision"], entry["enforced"], entry["time"])
         line = lines.setdefault((rule, subject, entry["enforced"]), first)
-        line.count, line.last, line.decision = line.count + 1, entry["time"], entry["decision"]
+        line.count += 1
         sessions.add((entry["host"], entry["session"] or ""))
     with transaction(root) as store:
         asks = store.execute("SELECT * FROM asks WHERE time >= ?", [since]).fetchall()

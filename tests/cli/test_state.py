@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 import harness_kernel as hk
-from harness_kernel.runtime.log import logged
+from harness_kernel.runtime.log import latest
 from harness_kernel.runtime.roles import assign, circumstances
+from harness_kernel.runtime.summary import summary
+from support import logged
 from support.recording import record
 
 GUARD = hk.Guard.in_memory()
@@ -172,18 +174,35 @@ def test_a_verdict_that_a_read_only_database_refuses_is_still_in_the_log(repo, h
     assert "R06" in harness("log")[1]
 
 
-def test_the_latest_verdicts_are_found_without_reading_the_rest(repo):
+def peak_memory(function):
+    tracemalloc.start()
+    try:
+        return function(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.fixture
+def long_log(repo):
     shutil.copytree(Path(__file__).parents[1] / "data/store-format-1", repo / ".harness")
     row = {"host": "claude", "session": "s", "tool": "Bash", "decision": "deny", "rule": "R"}
-    rows = [{"time": 2e9 + n, **row, "code": None, "subject": str(n)} for n in range(20_000)]
+    rows = [{"time": 2e9 + n, **row, "code": None, "subject": str(n % 10)} for n in range(20_000)]
     rows = [row | {"enforced": True} for row in rows]
     with closing(sqlite3.connect(repo / ".harness/state.db")) as store, store:
         values = [list(row.values()) for row in rows[::2]]
         store.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
     (repo / ".harness/overflow.jsonl").write_text("\n".join(map(json.dumps, rows[1::2])) + "\n{")
-    tracemalloc.start()
-    entries = logged(repo, last=3)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert [entry["subject"] for entry in entries] == ["19997", "19998", "19999"]
+
+
+def test_the_latest_verdicts_are_found_without_reading_the_rest(repo, long_log):
+    entries, peak = peak_memory(lambda: logged(repo, last=3))
+    assert [entry["time"].timestamp() - 2e9 for entry in entries] == [19997, 19998, 19999]
     assert peak < 100_000
+
+
+def test_a_summary_holds_no_more_than_its_lines(repo, long_log):
+    lines, peak = peak_memory(lambda: summary(repo, latest(repo, since=2e9), 2e9))
+    assert [(line.count, line.last.timestamp() - 2e9) for line in lines] == [
+        (2000, 19_990 + n) for n in range(10)
+    ]
+    assert peak < 200_000

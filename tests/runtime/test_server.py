@@ -19,8 +19,8 @@ import pytest
 import harness_kernel as hk
 from harness_kernel.hosts.wiring import local_program
 from harness_kernel.ports import link
-from harness_kernel.runtime.log import logged
 from harness_kernel.runtime.server import control, serving
+from support import logged
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

@@ -10,9 +10,9 @@ import pytest
 import harness_kernel as hk
 from harness_kernel.model.call import ToolCall
 from harness_kernel.runtime import sessions
-from harness_kernel.runtime.log import last_verdicts, logged
+from harness_kernel.runtime.log import last_verdicts
 from harness_kernel.runtime.roles import assign, circumstances
-from support import git
+from support import git, logged
 from support.recording import record
 
 GUARD = hk.Guard.in_memory()

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import harness_kernel as hk
+from harness_kernel.runtime.log import latest
 
 ROOT = Path(__file__).parent.parent.parent
 PROJECT = "/home/dev/project"
@@ -22,6 +23,11 @@ LINKS = {
     "dangling": ".env.production",
     "docs/.env.sample": "../.env",
 }
+
+
+def logged(root, **filters):
+    """The project's log, the oldest entry first."""
+    return list(latest(root, **filters))[::-1]
 
 
 def furnished(policy="", branch="feature"):
