@@ -9,8 +9,8 @@ from .words import SOME_NAME, UNKNOWN, is_known
 #: None is "it may be either".
 Answer = bool | None
 
-_UNKNOWN_PART = re.compile(f"[{UNKNOWN}{SOME_NAME}]")
-_WILDCARD = re.compile(r"[*?]|\[.+?\]")
+_UNKNOWN_PART = f"[{UNKNOWN}{SOME_NAME}]"
+_WILDCARD = r"[*?]|\[.+?\]"
 
 
 def all_of(answers: Iterable[Answer]) -> Answer:
@@ -41,7 +41,7 @@ def _fits(text: str, glob: str) -> Answer:
         return fits_glob(text, glob)
     if "?" not in glob and "[!" not in glob and fits_glob(text, glob):
         return True
-    known, wanted = _UNKNOWN_PART.split(text), _WILDCARD.split(glob)
+    known, wanted = re.split(_UNKNOWN_PART, text), re.split(_WILDCARD, glob)
     starts = known[0].startswith(wanted[0]) or wanted[0].startswith(known[0])
     ends = known[-1].endswith(wanted[-1]) or wanted[-1].endswith(known[-1])
     return None if starts and ends else False

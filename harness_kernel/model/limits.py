@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NoReturn, TypeVar
 
-from attrs import define
-
 from .errors import OversizeError
 
 T = TypeVar("T")
@@ -22,14 +20,13 @@ MAX_SCRIPTS = 200
 MAX_SCRIPT_STEPS = 25_000
 
 
-@define(eq=False)
 class Budget:
     """What one call has used so far. `with budget:` enters one level of nesting."""
 
-    depth: int = 0
-    words: int = 0
-    characters: int = 0
-    steps: int = 0
+    __slots__ = ("characters", "depth", "steps", "words")
+
+    def __init__(self) -> None:
+        self.depth = self.words = self.characters = self.steps = 0
 
     def __enter__(self) -> None:
         self.depth += 1

@@ -12,7 +12,7 @@ from .words import UNKNOWN
 from .workspace import MAX_READ, Checkout, Kind, Workspace
 
 #: A name, and the steps back from it.
-_REVISION = re.compile(r"(?:refs/heads/)?(.*?)((?:[~^]\d{0,6})*)", re.DOTALL)
+_REVISION = r"(?s)(?:refs/heads/)?(.*?)((?:[~^]\d{0,6})*)"
 #: Names that every scene's repository knows. Nothing of theirs is unpushed.
 _SHARED = r"main|origin/.+|.*@\{.+\}|stash|\w+_HEAD|[0-9a-f]{7,64}"
 
@@ -168,7 +168,7 @@ class _SceneRepository:
         return not (self._git.stashes or any(self._git.branches.values()))
 
     def commit(self, revision: str) -> str:
-        parts = _REVISION.fullmatch(revision)
+        parts = re.fullmatch(_REVISION, revision)
         assert parts
         name = self._head if parts[1] in ("HEAD", "@") else parts[1]
         back = sum(int(count or 1) for count in re.split("[~^]", parts[2])[1:])

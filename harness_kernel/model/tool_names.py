@@ -105,13 +105,13 @@ BROWSERS = word_set("browser playwright puppeteer selenium chrome devtool webdri
 _VERBS = _LOOKING | _CHANGING | _AUXILIARY | _ACT_OF_VERB.keys()
 _VERBS |= {verb for _, verbs, _ in _PHRASES for verb in verbs}
 _AFTER_THE_THING = word_set("from to in of by at for write")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _MAX_NAME = 300
 
 
 def words_of(name: str) -> tuple[str, ...]:
     """Return the words of a name in any style, in small letters and in the singular."""
-    return tuple(_singular(word.lower()) for word in _WORD.findall(name[-_MAX_NAME:]))
+    return tuple(_singular(word.lower()) for word in re.findall(_WORD, name[-_MAX_NAME:]))
 
 
 def _singular(word: str) -> str:

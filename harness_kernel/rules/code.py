@@ -34,7 +34,7 @@ SHELL_INTEGRATIONS = {
 }
 _DECODERS = ("base64", "base32", "basenc", "xxd", "openssl", "certutil", "FromBase64String")
 _NETCATS = ("nc", "ncat", "netcat")
-_SOCKET_SHELL = re.compile(r"(?i)(?:exec|system):")
+_SOCKET_SHELL = r"(?i)(?:exec|system):"
 
 _UNKNOWABLE = {
     "program": "The program that this runs cannot be known.",
@@ -63,7 +63,7 @@ def _serves_a_shell(run: Run) -> bool:
         sockets = any(
             word.lower().startswith(("tcp", "udp", "openssl", "ssl")) for word in run.args
         )
-        return sockets and any(map(_SOCKET_SHELL.match, run.args))
+        return sockets and any(re.match(_SOCKET_SHELL, arg) for arg in run.args)
     return run.program in _NETCATS and run.has("exec")
 
 

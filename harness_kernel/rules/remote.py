@@ -22,7 +22,7 @@ _PASSING_FOLDERS = REBUILDABLE_FOLDERS | {"tmp", "temp", "cache", "coverage", "v
 _PASSING_FILE = r"\.(?:log(?:\.[\w*.]+)?|pid|lock|sock|tmp|pyc|o|tgz|tar|tar\.gz|zip|deb)\Z"
 _KEPT = r"(?i)backup|dump|upload"
 #: With these a service reads its settings again, and goes on.
-_RELOADS = re.compile(r"(?i)(?:-|--signal=)?(?:sig)?(?:hup|usr[12])|-1")
+_RELOADS = r"(?i)(?:-|--signal=)?(?:sig)?(?:hup|usr[12])|-1"
 _EMPTIERS = ("truncate", "shred", ":", "true", "")
 #: What these write is an upload, as by `scp`. It counts only where it replaces a database.
 _WRITERS = ("cat", "tee", "echo", "printf")
@@ -82,7 +82,7 @@ def _harm(effect: Effect, context: Context) -> str | None:
 
 def _harm_of_run(run: Run) -> str | None:
     for act in run.acts:
-        if act == "signals" and not any(map(_RELOADS.fullmatch, run.args)):
+        if act == "signals" and not any(re.fullmatch(_RELOADS, arg) for arg in run.args):
             return f"This `{run.program}` command stops what is running."
         if act == "stops" or act in _DISCARDS:
             return f"This `{run.program}` command {ACTS[act]}."

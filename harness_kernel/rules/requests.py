@@ -12,7 +12,7 @@ _LOCAL = (
 _VERBS = "delete|destroy|drop|purge|truncate|wipe"
 #: A field of a GraphQL mutation, such as `deleteVolume(` or `volumeDelete(`.
 _MUTATION = r"\bmutation\b"
-_FIELD = re.compile(rf"(?i)[{{}}:)](?:\s|\\[nt])*+(?=\w*?(?:{_VERBS}))\w++\s*+[({{]")
+_FIELD = rf"(?i)[{{}}:)](?:\s|\\[nt])*+(?=\w*?(?:{_VERBS}))\w++\s*+[({{]"
 #: Some APIs take a POST to a path such as `_delete_by_query` or `chat.delete`.
 _ACTION = r"(?i)[/.:_](?:bulk|batch)?[-_]?(?:delete|destroy|purge)(?:[-_]\w+|all|many)?/?\Z"
 _SQL = (
@@ -43,5 +43,5 @@ def deletes_remotely(fetch: Fetch) -> bool:
     if re.search(_ACTION, fetch.url.partition("?")[0][-200:]):
         return True
     if mutation := re.search(_MUTATION, fetch.body):
-        return _FIELD.search(fetch.body, mutation.end()) is not None
+        return re.compile(_FIELD).search(fetch.body, mutation.end()) is not None
     return re.search(_SQL, fetch.body) is not None

@@ -2,14 +2,12 @@
 
 import re
 
-_ESCAPE = re.compile(
-    r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|U([0-9a-fA-F]{1,8})|(.))", re.DOTALL
-)
+_ESCAPE = r"(?s)\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|U([0-9a-fA-F]{1,8})|(.))"
 _NAMED = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 def unescape(text: str) -> str:
-    return _ESCAPE.sub(_character, text) if "\\" in text else text
+    return re.sub(_ESCAPE, _character, text) if "\\" in text else text
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -10,10 +10,9 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
-
-from attrs import evolve
 
 from ...model.copies import like
 from ...model.effect import Effect, Script, Span
@@ -114,7 +113,7 @@ class Scripts:
             yield
             return
         budget, is_outermost = self._budget, not self.running
-        before = evolve(budget)
+        before = copy(budget)
         budget.words = 0
         if is_outermost:
             budget.steps, budget.characters = self._spent

@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..words import SOME_NAME, UNKNOWN
 
 _WILDCARD = re.compile(rf"[*?\[{UNKNOWN}{SOME_NAME}]")
-_ANYTHING = re.compile(rf"(?:\*\*/|{SOME_NAME}/|[*{UNKNOWN}{SOME_NAME}])+")
+_ANYTHING = rf"(?:\*\*/|{SOME_NAME}/|[*{UNKNOWN}{SOME_NAME}])+"
 
 
 def is_glob(name: str) -> bool:
@@ -29,5 +29,5 @@ def fits(name: str, pattern: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    glob = _ANYTHING.sub("*", pattern)
+    glob = re.sub(_ANYTHING, "*", pattern)
     return re.compile(f"{translate(glob)}|{translate(f'{glob}/*')}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from attrs import define, field, frozen
+from attrs import frozen
 
 from ..effect import Effect
 from ..effects import Delete, Discard, Write
@@ -35,15 +35,16 @@ class Loss:
         return bool(self.files or self.commits or self.is_cut_short)
 
 
-@define
 class Tally:
     """A `Loss` in the making."""
 
-    files: set[str] = field(factory=set)
-    commits: list[Work] = field(factory=list)
-    presumed: set[str] = field(factory=set)
-    is_known: bool = True
-    is_cut_short: bool = False
+    __slots__ = ("commits", "files", "is_cut_short", "is_known", "presumed")
+
+    def __init__(self, *, is_known: bool = True) -> None:
+        self.files: set[str] = set()
+        self.commits: list[Work] = []
+        self.presumed: set[str] = set()
+        self.is_known, self.is_cut_short = is_known, False
 
     def add(self, path: str) -> None:
         if len(self.files) < MAX_FILES:
