@@ -102,9 +102,9 @@ class GitRepository:
 
     def staged(self) -> Sequence[str] | None:
         if "" in self._compared:
-            return list(map(self._absolute, sorted(self._staged)))
+            return self._paths(sorted(self._staged))
         names = self._ask(*_STAGED)
-        return None if names is None else list(map(self._absolute, _fields(names)))
+        return None if names is None else self._paths(_fields(names))
 
     def _is_lone_file(self, names: Collection[str]) -> bool:
         """Whether the paths are a single file, which `git status` has not been asked about."""
@@ -133,7 +133,7 @@ class GitRepository:
             status = "clean" if self._is_committed(name, entries[0]) else "staged"
         if status is None:
             return None
-        return {self._absolute(name): status} if status in among else {}
+        return {self._prefix + name: status} if status in among else {}
 
     def _is_committed(self, name: str, entry: str) -> bool:
         """Whether HEAD has the file as an entry of the index has it."""
@@ -153,7 +153,7 @@ class GitRepository:
             found |= {entry: self._changes[entry] for entry in _within(self._changed, name)}
             if name not in found and self._exists(name) and (status := status_of(name)):
                 found[name] = status
-        return {self._absolute(name): status for name, status in found.items() if status in among}
+        return {self._prefix + name: status for name, status in found.items() if status in among}
 
     def _plain_status(self, name: str) -> Status | None:
         """What `git status` alone settles. It names an ignored folder for anything in it."""
@@ -204,13 +204,11 @@ class GitRepository:
         listed = self._ask("--literal-pathspecs", *_INDEX, *_pathspecs(asked))
         if listed is None:
             return False
-        index = dict.fromkeys(self._index)
-        for entry in _fields(listed):
-            name = entry.partition("\t")[2]
-            index[name] = None
-            if not entry.startswith(_WATCHED) and self._exists(name):
-                self._changes[name] = "changed"
-        self._index, self._changed = sorted(index), sorted(self._changes)
+        entries = _fields(listed)
+        unwatched = _names_in([entry for entry in entries if not entry.startswith(_WATCHED)])
+        self._changes.update(dict.fromkeys(filter(self._exists, unwatched), "changed"))
+        self._changed = sorted(self._changes)
+        self._index = sorted(dict.fromkeys(self._index + _names_in(entries)))
         self._listed.update(asked)
         return True
 
@@ -227,7 +225,7 @@ class GitRepository:
         around = next(filter(self._compared.__contains__, (*lineage(name), "")), name)
         if _to_ask([name], self._listed) and not self._list([around]):
             return None
-        return list(map(self._absolute, _within(self._index, name)))
+        return self._paths(_within(self._index, name))
 
     def _without_filters(self) -> list[str] | None:
         """Options that turn off each filter, through which git would run a file to compare it."""
@@ -244,7 +242,7 @@ class GitRepository:
     def files_in(self, commit: str, path: str) -> Sequence[str] | None:
         listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", "--end-of-options")
         names = self._ask(*listing, commit, below(path, self.root) or ".")
-        return None if names is None else [self._absolute(name) for name in _fields(names)]
+        return None if names is None else self._paths(_fields(names))
 
     def committed(self, path: str) -> str | None:
         blob = self._ask("rev-parse", "--quiet", "--verify", f"HEAD:{below(path, self.root)}")
@@ -289,8 +287,8 @@ class GitRepository:
         entries = (entry.partition("\n") for entry in _fields(listed))
         return {key: value if has_value else "true" for key, has_value, value in entries}
 
-    def _absolute(self, name: str) -> str:
-        return self._prefix + name
+    def _paths(self, names: Sequence[str]) -> list[str]:
+        return [self._prefix + name for name in names]
 
     def _ask(self, *args: str) -> str | None:
         if args not in self._answers:
@@ -333,6 +331,11 @@ def _status(code: str) -> Status:
 
 def _fields(printed: str) -> list[str]:
     return printed.split("\0")[:-1]
+
+
+def _names_in(entries: list[str]) -> list[str]:
+    """The path of each line of `ls-files --stage`."""
+    return [entry.partition("\t")[2] for entry in entries]
 
 
 def _to_ask(names: Collection[str], known: set[str]) -> list[str]:

@@ -70,7 +70,7 @@ def _matching(
     ignored = [] if "ignored" in statuses else list(_newly_ignored(ledger, root))
     written = dict(_newly_written(ledger, repository))
     ask = repository.statuses if _comes_after(command, _UNHIDE) else repository.unstaged
-    found = ask(*(start for start in starts if _is_there(ledger, start)))
+    found = ask(*_with_files(ledger, starts))
     for path, status in {**(found or {}), **written}.items():
         name = below(path, root)
         is_named = "" in plain or not plain.isdisjoint(lineage(name)) or _fits(name, wild)
@@ -79,9 +79,10 @@ def _matching(
             yield path
 
 
-def _is_there(ledger: Ledger, path: str) -> bool:
-    """Whether a file is known to be at or below the path. To stage a deletion takes in none."""
-    return ledger.existed(path or "/") or any(is_within(file, path) for file in ledger.contents)
+def _with_files(ledger: Ledger, paths: Collection[str]) -> list[str]:
+    """Those of the paths that may hold a file by now. To stage a deletion takes in none."""
+    written = {place for file in ledger.contents for place in lineage(file)}
+    return [path for path in paths if path in written or ledger.existed(path or "/")]
 
 
 def _newly_written(ledger: Ledger, repository: Repository) -> Iterator[tuple[str, Status]]:

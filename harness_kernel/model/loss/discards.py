@@ -72,7 +72,7 @@ class Discards:
             if incoming is None or tracked is None:
                 tally.is_known = False
                 return
-            for path in filter(takes, sorted({*incoming} - {*tracked})):
+            for path in filter(takes, sorted(set(incoming).difference(tracked))):
                 there = next(filter(kind, lineage(path)))
                 if there == path or kind(there) != "folder":
                     yield there
