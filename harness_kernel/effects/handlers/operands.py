@@ -11,6 +11,8 @@ from ...model.words import UNKNOWN, Stream, Word, derived, is_known
 from ...programs.arguments import Arguments
 from ..machine.invocation import Invocation
 from ..machine.ledger import STANDARD_INPUT, Recorder, selection
+from .archives import unpack
+from .compressors import recode
 from .editors import edits_by, may_empty
 
 _REMOTE = re.compile(r"(?![A-Za-z]:\\|[C-Z]:/)[^/\\\0]*:")
@@ -88,12 +90,8 @@ def change_files(call: Invocation, arguments: Arguments, output: Stream) -> None
                     edits=edits,
                 )
             elif role == "tree" and arguments.root.names != "git":
-                from .archives import unpack  # its formats are slow to import
-
                 unpack(call, arguments, word, output)
             elif role == "recode" and word not in STANDARD_INPUT:
-                from .compressors import recode  # few calls need it
-
                 recode(call, arguments, word)
             elif role == "reformat" and recorder.resolve(word)[1] == "file":
                 recorder.edit(word, edits=())
