@@ -8,7 +8,7 @@ from .workspace import Checkout, Kind, Workspace
 
 
 class Visit:
-    """A `Workspace` that remembers each path's kind and each repository, for one call."""
+    """A `Workspace` that remembers each path's kind, checkout and repository, for one call."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.windows, self.home, self.temp = workspace.windows, workspace.home, workspace.temp
@@ -17,6 +17,7 @@ class Visit:
         self._kinds: dict[str, Kind | None] = {}
         #: The latest path that was missing, with a slash. Nothing can lie below it.
         self._missing = UNKNOWN
+        self._checkouts: dict[str, Checkout | None] = {}
         self._repositories: dict[str, Repository | None] = {}
 
     def kind(self, path: str) -> Kind | None:
@@ -52,7 +53,9 @@ class Visit:
         return self._workspace.read(path) if self.kind(path) == "file" else None
 
     def checkout(self, folder: str) -> Checkout | None:
-        return self._workspace.checkout(folder)
+        if folder not in self._checkouts:
+            self._checkouts[folder] = self._workspace.checkout(folder)
+        return self._checkouts[folder]
 
     def worktrees(self, root: str) -> Sequence[str]:
         return self._workspace.worktrees(root)

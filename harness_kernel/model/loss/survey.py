@@ -34,7 +34,6 @@ class Survey:
         self.workspace = workspace
         self._project = project
         self._entries_left = MAX_ENTRIES
-        self._roots: dict[str, str | None] = {}
         self._repositories: dict[str, Repository | None] = {}
         self._output: dict[tuple[str, Status], bool] = {}
         #: Of each folder that has been listed, whether it holds one of the `MARKERS`.
@@ -48,10 +47,8 @@ class Survey:
 
     def root_of(self, folder: str) -> str | None:
         """The root of the git work tree that holds the folder."""
-        if folder not in self._roots:
-            checkout = self.workspace.checkout(folder)
-            self._roots[folder] = checkout.root if checkout else None
-        return self._roots[folder]
+        checkout = self.workspace.checkout(folder)
+        return checkout.root if checkout else None
 
     def repository(self, root: str) -> Repository | None:
         if root not in self._repositories and len(self._repositories) < MAX_REPOSITORIES:
