@@ -57,20 +57,13 @@ def repo(tmp_path, monkeypatch):
 @pytest.fixture
 def started(monkeypatch):
     """The argv of each process that is started."""
-    calls = []
+    calls, start = [], subprocess.Popen
 
-    def record(owner, name):
-        start = getattr(owner, name)
+    def recording(argv, **keywords):
+        calls.append(argv)
+        return start(argv, **keywords)
 
-        def recording(first, argv, *rest, **keywords):
-            calls.append(argv)
-            return start(first, argv, *rest, **keywords)
-
-        monkeypatch.setattr(owner, name, recording)
-
-    record(subprocess.Popen, "__init__")
-    if hasattr(os, "posix_spawn"):
-        record(os, "posix_spawn")
+    monkeypatch.setattr(subprocess, "Popen", recording)
     return calls
 
 

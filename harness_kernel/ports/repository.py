@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ..model.paths import below, lineage
 from ..model.repository import NOT_IN_GIT, STATUSES, UNTRACKED, Status
-from .git import GitError, ask
+from .git import GitError, git
 
 #: The seconds that git may take over one repository, well inside a hook's deadline.
 PATIENCE = 1.5
@@ -298,7 +298,9 @@ class GitRepository:
     def _run(self, args: Sequence[str]) -> str | None:
         start = time.monotonic()
         try:
-            printed = ask(self._folder, (*_OPTIONS, *args), self._environ, self._patience)
+            printed = git(
+                self._folder, *_OPTIONS, *args, environ=self._environ, timeout=self._patience
+            )
         except GitError as error:
             return "" if error.status == _NO and args[0] in ("rev-parse", "check-ignore") else None
         finally:

@@ -35,8 +35,7 @@ ONE_FILE = ["rm {}", "echo x > {}", "git checkout {}", "git checkout HEAD -- {}"
 BULK = ["git reset --hard", "git clean -fdx", "rm -rf pkg3"]
 
 started = []
-STARTS = ("subprocess.Popen", "os.posix_spawn")
-sys.addaudithook(lambda event, args: event in STARTS and started.append(args))
+sys.addaudithook(lambda event, args: event == "subprocess.Popen" and started.append(args))
 
 
 def git(project, *args):

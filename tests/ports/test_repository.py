@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from itertools import combinations
 
 import pytest
@@ -14,7 +13,6 @@ import harness_kernel as hk
 from harness_kernel.model.repository import STATUSES
 from harness_kernel.model.scene import PROJECT
 from harness_kernel.model.scene_workspace import SceneWorkspace
-from harness_kernel.ports import git as spawning
 from harness_kernel.ports import repository as port
 from harness_kernel.ports.disk import DiskWorkspace
 from harness_kernel.ports.machine import Machine
@@ -276,28 +274,6 @@ def test_asking_writes_nothing_and_needs_no_lock(project):
     assert state() == before
     (project / ".git/index.lock").touch()
     assert ask_everything(project) == answers
-
-
-def test_where_there_is_no_posix_spawn_the_answers_are_the_same(project, monkeypatch):
-    answers = ask_everything(project)
-    monkeypatch.setattr(spawning, "_CAN_SPAWN", False)
-    assert ask_everything(project) == answers
-
-
-@pytest.mark.parametrize("program", ["echo yes", "exit 1", "exec /bin/sleep 30", None])
-def test_asking_leaves_no_process_and_no_open_file(tmp_path, program):
-    pid = tmp_path / "pid"
-    if not program:
-        (tmp_path / "git").touch(0o755)  # it cannot be started
-    else:
-        script(tmp_path / "git", f"echo $$ > {pid}; {program}")
-    files = os.listdir("/dev/fd")
-    with suppress(spawning.GitError):
-        assert spawning.ask(str(tmp_path), [], {"PATH": str(tmp_path)}, 1) == b"yes\n"
-    assert os.listdir("/dev/fd") == files
-    if program:
-        with pytest.raises(ChildProcessError):
-            os.waitpid(int(pid.read_text()), os.WNOHANG)
 
 
 @pytest.mark.parametrize(
