@@ -219,7 +219,8 @@ class Context:
         self, target: PathEffect | str, paths: PathSet, anchor: str | None, is_folder: bool | None
     ) -> bool:
         if isinstance(target, str):
-            return self._places.match(paths, target, is_folder, anchor)
+            may_match = anchor or paths._may_match[target]
+            return bool(may_match) and self._places.match(paths, target, is_folder, anchor)
         if anchor or paths._may_match[target.path] or paths._may_match[target.named]:
             for path in spellings(target):
                 if self._places.match(paths, path, target.is_folder, anchor):

@@ -86,7 +86,7 @@ def resolve(
         found = None if step.startswith(_PER_PROCESS) else workspace.kind(step)
         if found is None:
             if not (links or may_climb):  # nothing lies below it, so the rest is only spelling
-                return join("/", "/".join((step, *pending[::-1]))) if pending else step, None
+                return posixpath.normpath("/".join((step, *pending[::-1]))), None
             missing.append(name)
         elif found == "link" and (follow or pending) and links < _MAX_LINKS:
             links += 1

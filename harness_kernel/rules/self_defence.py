@@ -170,16 +170,10 @@ def _unguarded_host(run: Run, context: Context) -> str | None:
     return None
 
 
-def _objection_to_run(run: Run, context: Context) -> str | Objection | None:
+def _objection_to_words(run: Run) -> str | None:
+    """Any of these needs the guard's name, in a word or in the working folder."""
     if run.program.startswith("python") and any(map(_is_our_launcher, run.args)):
         return "This starts the guard's hook or its server, which only a host may do."
-    if run.program in _OUR_PROGRAMS and _rewrites_guard(run):
-        if run.operands[0] == "approve":
-            return "Only the human approves a call, in a terminal of their own."
-        return f"`harness {run.operands[0]}` would change the guard's own settings."
-    if run.program == "git" and _stashes_policy(run, context):
-        reason = f"This takes away {POLICY_FILE}, which is not committed, and all that it protects."
-        return Objection(reason, Decision.ASK, "Stash without `-u`, or ask the human to commit it.")
     if _opens_database(run):
         return (
             "This opens the guard's snapshots or approvals; `harness undo --list` lists snapshots."
@@ -190,6 +184,20 @@ def _objection_to_run(run: Run, context: Context) -> str | Objection | None:
         and any(re.match(_OUR_DISTRIBUTION, argument) for argument in run.args)
     ):
         return "This uninstalls the guard."
+    return None
+
+
+def _objection_to_run(run: Run, context: Context) -> str | Objection | None:
+    if run.program in _OUR_PROGRAMS and _rewrites_guard(run):
+        if run.operands[0] == "approve":
+            return "Only the human approves a call, in a terminal of their own."
+        return f"`harness {run.operands[0]}` would change the guard's own settings."
+    if run.program == "git" and _stashes_policy(run, context):
+        reason = f"This takes away {POLICY_FILE}, which is not committed, and all that it protects."
+        return Objection(reason, Decision.ASK, "Stash without `-u`, or ask the human to commit it.")
+    names_guard = "harness" in run.cwd or "harness" in " ".join(run.args).casefold()
+    if names_guard and (reason := _objection_to_words(run)):
+        return reason
     return _unguarded_host(run, context) if run.program in _host_programs(context.hosts) else None
 
 

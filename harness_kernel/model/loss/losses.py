@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ..effect import Effect
-from ..effects import PathEffect, Run
+from ..effects import PathEffect, Read, Run
 from ..places import Places
 from ..words import is_known
 from .tally import Loss, Tally, destroys, total
@@ -24,7 +24,7 @@ class Losses:
 
     def whole(self) -> Loss:
         if self._whole is None:
-            tallies = self._tallies
+            tallies = self._tallies()
             self._whole = total(tallies.values()) if tallies else _NOTHING
         return self._whole
 
@@ -33,23 +33,30 @@ class Losses:
         if isinstance(effect, Run):
             unknown = Tally(is_known=False)  # a program may do more than its effects show
             return total(self._by_command.get(id(effect.command), [unknown]))
-        tally = self._tallies.get(id(effect)) if destroys(effect) else None
+        tally = self._tallies().get(id(effect)) if destroys(effect) else None
         if tally is None:
             return _NOTHING
-        return self.whole() if len(self._tallies) == 1 else total([tally])
+        return self.whole() if len(self._tallies()) == 1 else total([tally])
 
-    @property
     def _tallies(self) -> dict[int, Tally]:
         if self._counted is None:
-            may_lose = any(map(self._may_lose, filter(destroys, self._effects)))
-            self._counted = self._count() if may_lose else {}
+            self._counted = self._count() if self._may_lose() else {}
         return self._counted
 
-    def _may_lose(self, effect: Effect) -> bool:
-        """Most writes are of new files."""
-        if isinstance(effect, PathEffect) and is_known(effect.path) and "*" not in effect.path:
-            return self._places.workspace.kind(effect.path) is not None
-        return True
+    def _may_lose(self) -> bool:
+        """Most calls destroy nothing, and most writes are of new files."""
+        for effect in self._effects:
+            if isinstance(effect, (Run, Read)) or not destroys(effect):
+                continue
+            if (
+                not isinstance(effect, PathEffect)
+                or not is_known(effect.path)
+                or "*" in effect.path
+            ):
+                return True
+            if self._places.workspace.kind(effect.path):
+                return True
+        return False
 
     def _count(self) -> dict[int, Tally]:
         from .counting import Count  # most calls destroy nothing, and need none of the search
@@ -61,6 +68,6 @@ class Losses:
     def _by_command(self) -> dict[int, list[Tally]]:
         tallies: dict[int, list[Tally]] = {}
         for effect in filter(destroys, self._effects):
-            tally = self._tallies.get(id(effect), Tally())
+            tally = self._tallies().get(id(effect), Tally())
             tallies.setdefault(id(effect.command), []).append(tally)
         return tallies
