@@ -196,8 +196,8 @@ def _objection_to_run(run: Run, context: Context) -> str | Objection | None:
         reason = f"This takes away {POLICY_FILE}, which is not committed, and all that it protects."
         return Objection(reason, Decision.ASK, "Stash without `-u`, or ask the human to commit it.")
     names_guard = "harness" in run.cwd or "harness" in " ".join(run.args).casefold()
-    if names_guard and (reason := _objection_to_words(run)):
-        return reason
+    if names_guard and (misuse := _objection_to_words(run)):
+        return misuse
     return _unguarded_host(run, context) if run.program in _host_programs(context.hosts) else None
 
 
