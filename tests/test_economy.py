@@ -39,7 +39,7 @@ def test_a_plain_call_loads_no_subsystem_that_it_does_not_use(repo):
     )
     ours = ("ports.snapshots", "effects.tools.guessing", "model.loss.survey", "runtime.remedies")
     assert loaded.isdisjoint(f"harness_kernel.{name}" for name in ours)
-    assert loaded.isdisjoint(("subprocess", "regex", "pluggy", "hashlib"))
+    assert loaded.isdisjoint(("subprocess", "regex", "pluggy"))
 
 
 def test_the_tests_of_a_guard_load_no_reader_of_plans():

@@ -4,9 +4,9 @@ import os
 import re
 import stat
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
-from ..model.digests import sha256
 from ..model.policy import STATE_FOLDERS
 from .machine import Machine
 from .projects import Location, in_main_tree, locate
@@ -42,7 +42,7 @@ def _store_of(root: Path, machine: Machine) -> Path | None:
 
 
 def _away(root: Path, machine: Machine) -> Path:
-    name = f"{root.name}-{sha256(os.fsencode(root)).hex()[:16]}"
+    name = f"{root.name}-{sha256(os.fsencode(root)).hexdigest()[:16]}"
     return machine.state / "projects" / name
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from typing import NamedTuple
 
 from attrs import evolve
@@ -11,7 +12,6 @@ from attrs import evolve
 from ..guard.core import Guard
 from ..guard.lessons import for_this_call_only
 from ..model.call import ToolCall
-from ..model.digests import sha256
 from ..model.host import tool_named
 from ..model.verdict import Decision, Verdict
 from ..ports.machine import Machine
@@ -71,7 +71,7 @@ class Asking(NamedTuple):
         if not any(each.rule == ask.rule for each in found):
             objections.append(f"{ask.rule or ask.code}: {ask.reason}")
         return approvals.Request(
-            key=sha256(text.encode()).hex(),
+            key=sha256(text.encode()).hexdigest(),
             host=call.host,
             session=session,
             folder=folder,

@@ -9,12 +9,12 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..guard.session import refusal_of
 from ..model.call import ToolCall
-from ..model.digests import sha256
 from ..model.effects import Discard, Fetch, Opaque, PathEffect, Query, Remote, Run, Variable
 from ..model.memory import Note
 from ..model.verdict import Decision, Verdict
@@ -42,7 +42,7 @@ _NOTE = "host = ? AND session = ? AND topic = ?"
 def digest_of(call: ToolCall) -> str:
     """Return a name for the call that gives none of its arguments away."""
     text = json.dumps([call.tool, call.args], sort_keys=True, default=repr)
-    return sha256(text.encode()).hex()[:32]
+    return sha256(text.encode()).hexdigest()[:32]
 
 
 class StoredMemory(NamedTuple):

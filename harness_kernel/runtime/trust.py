@@ -3,10 +3,10 @@
 import json
 import os
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from ..model.digests import sha256
 from ..model.errors import ConfigError
 from ..model.policy import POLICY_FILE
 from ..ports.files import write_atomically
@@ -66,7 +66,7 @@ def digest_of(folder: Path, sources: Sources) -> str:
     plugins = (source_of(name, folder) for name in policy.plugins)
     files = (file, *(base.source for base in policy.bases), *plugins)
     parts = [sources.optional(file) or b"" if file else b"" for file in files]
-    return sha256(b"".join(map(sha256, parts))).hex()
+    return sha256(b"".join(sha256(part).digest() for part in parts)).hexdigest()
 
 
 def _birthmark(machine: Machine, folder: Path) -> int:
@@ -91,5 +91,5 @@ def _write(machine: Machine, folder: Path, digest: str | None, *, chosen: int | 
 
 def _record(machine: Machine, folder: Path) -> Path:
     """A repository's work trees share one record."""
-    name = sha256(os.fsencode(in_main_tree(folder, machine))).hex()
+    name = sha256(os.fsencode(in_main_tree(folder, machine))).hexdigest()
     return machine.state / "trust" / f"{name}.json"

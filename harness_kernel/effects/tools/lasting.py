@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from hashlib import sha256
 
 from ...model.call import ToolCall, values_at
 from ...model.credentials import is_credential_name, masked
-from ...model.digests import sha256
 from ...model.effects import Run
 from ...model.host import Tool
 from ...model.memory import MADE, SHELLS, Note, Recall
@@ -84,7 +84,7 @@ def _key_of(call: ToolCall, tool: Tool) -> str | None:
     if tool.shell_id is None:
         return tool.language
     ids = [str(value) for value, _ in values_at(call.args, tool.shell_id) if value != ""]
-    return sha256(ids[0].encode(errors="replace")).hex()[:16] if ids else None
+    return sha256(ids[0].encode(errors="replace")).hexdigest()[:16] if ids else None
 
 
 def _storable(name: str, value: Value) -> Sequence[str]:
