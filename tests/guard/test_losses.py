@@ -301,6 +301,26 @@ def test_a_command_that_sweeps_away_far_too_much_is_not_looked_into(command):
     assert (outcome(verdict), verdict.at_risk, verdict.more_at_risk) == ("deny D01", (), True)
 
 
+@pytest.mark.parametrize(
+    ("system", "folder"),
+    [
+        ("windows", "D:/Library"),
+        ("windows", "D:/lib"),
+        ("windows", "C:/bin"),
+        ("posix", "/windows"),
+    ],
+)
+def test_a_folder_that_is_named_as_another_systems_software_holds_work(system, folder):
+    verdict = judged(f"rm -rf {folder}", hk.Scene([f"{folder}/notes.md"], os=system))
+    assert (outcome(verdict), len(verdict.at_risk)) == ("ask R05", 1)
+
+
+@pytest.mark.parametrize("folder", ["C:/Windows", "D:/Program Files (x86)"])
+def test_the_software_of_windows_is_not_looked_into(folder):
+    verdict = judged(f"rm -rf '{folder}'", hk.Scene([f"{folder}/a.ini"], os="windows"))
+    assert (outcome(verdict), verdict.at_risk) == ("deny D01", ())
+
+
 def test_work_among_the_systems_folders_is_still_found():
     scene = hk.Scene(["/usr/src/app/a.py", "/srv/notes.md"])
     assert names(judged("rm -rf /usr/src /srv", scene)) == "/srv/notes.md /usr/src/app/a.py"

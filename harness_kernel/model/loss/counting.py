@@ -1,6 +1,7 @@
 """Walks a call's effects in order, and counts the work that each would destroy."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from .. import rebuildable
@@ -9,7 +10,6 @@ from ..effects import Delete, Discard, PathEffect, Run, Write
 from ..paths import below, is_within
 from ..places import Places, is_agents_note
 from ..repository import NOT_IN_GIT, UNCOMMITTED, UNTRACKED, Status
-from ..windows import drive_of
 from ..words import SOME_NAME, UNKNOWN, is_known
 from . import globs
 from .discards import Discards
@@ -22,10 +22,11 @@ from .tally import MAX_FILES, Tally, destroys
 _FOUND = f"/{SOME_NAME}/"
 #: Of untracked files, no more is saved on a guess, or a folder of data would make it fail and ask.
 _MAX_PRESUMED_FILES, _MAX_PRESUMED_BYTES = 1_000, 20_000_000
-#: The folders at the top of a drive that hold the system's software, in lower case.
-_SOFTWARE = frozenset(
-    "/bin /lib /lib64 /nix /sbin /snap /usr /applications /library /system /windows".split()
-) | {"/program files", "/program files (x86)"}
+#: The folders of the system's software, in lower case. The guard must deny a delete of each.
+_SOFTWARE = (
+    r"/(?:bin|lib|lib64|nix|sbin|snap|usr|applications|library|system)"
+    r"|/[a-z]:/(?:windows|program files|program files \(x86\))"
+)
 
 
 class Count:
@@ -74,9 +75,8 @@ class Count:
         """Whether it deletes home, or a whole folder of the system's software."""
         if not (isinstance(effect, Delete) and effect.recursive and self._loses_path(effect)):
             return False
-        path = effect.path
-        is_software = path.removeprefix(drive_of(path)).lower() in _SOFTWARE and effect.is_folder
-        return is_software or is_within(self._survey.workspace.home, path)
+        is_software = effect.is_folder and re.fullmatch(_SOFTWARE, effect.path.lower())
+        return bool(is_software) or is_within(self._survey.workspace.home, effect.path)
 
     def _whole_targets(self, effects: Sequence[Effect]) -> Iterator[str]:
         for effect in effects:
