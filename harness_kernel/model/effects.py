@@ -157,6 +157,8 @@ class Stage(PathEffect):
     forced: bool = False
     #: It is one of the files that git finds to take in, for a pathspec or for a commit.
     implied: bool = False
+    #: A commit takes it as it was staged before the call, whatever the file holds by now.
+    from_index: bool = False
 
 
 @frozen(kw_only=True, repr=False, slots=False)

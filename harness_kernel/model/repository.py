@@ -40,6 +40,9 @@ class Repository(Protocol):
     def staged(self) -> Sequence[str] | None:
         """The files whose content in the index a commit would take in."""
 
+    def staged_text(self, path: str) -> str | None:
+        """The text in the index of a `staged` file, if it is known to have been edited since."""
+
     def unstaged(self, *paths: str) -> Mapping[str, Status] | None:
         """The changed, untracked and ignored of the `statuses`, as far as `git add` would see them.
 

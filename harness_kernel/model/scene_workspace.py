@@ -135,6 +135,9 @@ class _SceneRepository:
     def staged(self) -> Sequence[str]:
         return list(self.statuses(self.root, among={"staged"}))
 
+    def staged_text(self, path: str) -> None:
+        return None
+
     def unstaged(self, *paths: str) -> Mapping[str, Status]:
         return self.statuses(*paths, among=("changed", "untracked", "ignored"))
 

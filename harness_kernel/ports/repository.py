@@ -9,12 +9,15 @@ from functools import cached_property
 
 from ..model.paths import below, lineage
 from ..model.repository import NOT_IN_GIT, STATUSES, UNTRACKED, Status
+from ..model.workspace import MAX_READ
 from .git import GitError, git
 
 #: The seconds that git may take over one repository, well inside a hook's deadline.
 PATIENCE = 1.5
 #: Past this many paths git is asked about their folder, since a command line has a limit.
 _MAX_PATHS = 100
+#: So many files are read from the index. Each takes a process, and other questions need time too.
+_MAX_STAGED_TEXTS = 20
 
 _OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=")
 _STATUS = (
@@ -32,7 +35,7 @@ _AND_WORK_TREE = ("--modified", "--others", "--exclude-standard")
 #: This compares ids and reads no file, so there is no filter to turn off.
 _STAGED = (
     *("-c", "diff.autoRefreshIndex=false"),
-    *("diff", "--cached", "--name-only", "-z", "--diff-filter=AMT"),
+    *("diff", "--cached", "--raw", "--no-abbrev", "-z", "--diff-filter=AMT"),
     *("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"),
 )
 #: The variables that say where git and its settings are. Others would point it elsewhere.
@@ -62,6 +65,7 @@ class GitRepository:
         self._changes: dict[str, Status] = {}
         self._changed: list[str] = []
         self._staged: set[str] = set()
+        self._read_from_index: set[str] = set()
         self._compared: set[str] = set()
         #: The index at the paths that have been listed.
         self._index: list[str] = []
@@ -103,8 +107,29 @@ class GitRepository:
     def staged(self) -> Sequence[str] | None:
         if "" in self._compared:
             return self._paths(sorted(self._staged))
-        names = self._ask(*_STAGED)
-        return None if names is None else self._paths(_fields(names))
+        return None if self._staged_blobs is None else self._paths(list(self._staged_blobs))
+
+    def staged_text(self, path: str) -> str | None:
+        name = below(path, self.root)
+        if len(self._read_from_index) < _MAX_STAGED_TEXTS and self._is_edited_since(name):
+            self._read_from_index.add(name)
+        is_read = name in self._read_from_index
+        return self._ask("cat-file", "blob", f":0:{name}") if is_read else None
+
+    @cached_property
+    def _staged_blobs(self) -> dict[str, str] | None:
+        listed = self._ask(*_STAGED)
+        if listed is None:
+            return None
+        fields = _fields(listed)  # in turn, the modes and ids of a change, and its name
+        return dict(zip(fields[1::2], (change.split()[3] for change in fields[::2]), strict=True))
+
+    def _is_edited_since(self, name: str) -> bool:
+        """Whether a file is staged, and differs from that. It takes no new question to tell."""
+        if "" in self._compared:
+            return name in self._staged and self._changes[name] == "changed"
+        blob = (self._staged_blobs or {}).get(name)
+        return blob is not None and _differs(os.path.join(self._folder, name), blob)
 
     def _is_lone_file(self, names: Collection[str]) -> bool:
         """Whether the paths are a single file, which `git status` has not been asked about."""
@@ -329,6 +354,22 @@ def _status(code: str) -> Status:
     if code in ("AD", "MD"):  # the file is gone, and only the index has its content
         return "staged"
     return "staged" if code[1] == " " and code[0] != "D" else "changed"
+
+
+def _differs(file: str, blob: str) -> bool:
+    """Whether a small file is not the blob of this id, its line ends aside."""
+    from hashlib import sha1, sha256  # slow to load, and only a commit needs it
+
+    try:
+        if not os.path.isfile(file) or os.path.getsize(file) > MAX_READ:
+            return False
+        with open(file, "rb") as stream:
+            content = stream.read()
+    except OSError:
+        return False
+    digest = sha1 if len(blob) == 40 else sha256
+    objects = (b"blob %d\0%b" % (len(c), c) for c in (content, content.replace(b"\r\n", b"\n")))
+    return all(digest(each, usedforsecurity=False).hexdigest() != blob for each in objects)
 
 
 def _fields(printed: str) -> list[str]:

@@ -74,7 +74,7 @@ def _name(path: str, context: Context) -> str:
 class _Searches:
     def __init__(self) -> None:
         self.left = MAX_SEARCHED_A_CALL
-        self.found: dict[tuple[str, bool], set[str]] = {}
+        self.found: dict[tuple[str, bool, bool], set[str]] = {}
 
 
 @lru_cache(maxsize=16)
@@ -83,10 +83,20 @@ def _searches(context: Context) -> _Searches:
     return _Searches()
 
 
-def _credentials(path: str, context: Context, *, is_shared: bool = False) -> set[str]:
-    searches, key = _searches(context), (path, is_shared)
+def _staged_text(path: str, context: Context) -> str | None:
+    repository = context.workspace.repository(posixpath.dirname(path))
+    text = repository.staged_text(path) if repository else None
+    if text is None or len(text) > MAX_SEARCHED or "\0" in text:
+        return text_of(path, context)
+    return text
+
+
+def _credentials(
+    path: str, context: Context, *, is_shared: bool = False, from_index: bool = False
+) -> set[str]:
+    searches, key = _searches(context), (path, is_shared, from_index)
     if key not in searches.found and searches.left >= MAX_SEARCHED:
-        text = text_of(path, context) or ""
+        text = (_staged_text if from_index else text_of)(path, context) or ""
         searches.left -= len(text)
         searches.found[key] = credentials_of(_name(path, context), text, is_shared=is_shared)
     return searches.found.get(key, set())
@@ -119,7 +129,7 @@ def _written_credentials(context: Context) -> dict[str, set[str]]:
 
 def has_new_credential(stage: Stage, context: Context) -> bool:
     found = _written_credentials(context).get(stage.path, set())
-    found = found | _credentials(stage.path, context, is_shared=True)
+    found = found | _credentials(stage.path, context, is_shared=True, from_index=stage.from_index)
     repository = context.workspace.repository(posixpath.dirname(stage.path)) if found else None
     committed = repository.committed(stage.path) if repository else None
     return committed is not None and any(each not in committed for each in found)

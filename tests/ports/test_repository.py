@@ -138,6 +138,22 @@ def test_what_is_staged_is_what_a_commit_takes_in(on_disk, is_compared):
     if is_compared:
         repository.statuses(str(project))
     assert repository.staged() == [f"{project}/{name}" for name in ("edited", "new", "staged")]
+    names = ("edited", "new", "staged", "changed", "promised", "removed")
+    assert [repository.staged_text(f"{project}/{name}") for name in names] == ["once", *[None] * 5]
+
+
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+def test_few_files_are_read_from_the_index_and_none_for_its_line_ends(tmp_path, hashing):
+    git(tmp_path, "init", f"--object-format={hashing}")
+    files = [tmp_path / f"{number}.txt" for number in range(30)]
+    for file in files:
+        file.write_bytes(b"a\r\n")
+    git(tmp_path, "-c", "core.autocrlf=true", "add", ".")
+    repository = repository_at(tmp_path)
+    assert not any(repository.staged_text(str(file)) for file in files)
+    for file in files:
+        file.write_bytes(b"b\r\n")
+    assert [repository.staged_text(str(file)) for file in files] == ["a\n"] * 20 + [None] * 10
 
 
 def test_a_repository_with_no_file_holds_no_work(repo):

@@ -306,6 +306,30 @@ def test_a_commit_takes_in_a_file_that_was_edited_again_after_it_was_staged(proj
     assert on_disk(project, "git commit -m x") == "ask R15"
 
 
+@pytest.mark.parametrize(
+    ("command", "takes_the_edit"),
+    [
+        ("git commit -m x", False),
+        ("git add .env.development && git commit -m x", False),
+        ("git add . ':!src' && git commit -m x", False),
+        ("git commit -am x", True),
+        ("git commit -m x src", True),
+        ("git add src && git commit -m x", True),
+        ('git add "$FILE" && git commit -m x', True),
+    ],
+)
+@pytest.mark.parametrize("is_in_the_edit", [False, True])
+def test_a_commit_is_judged_by_the_text_that_it_takes(
+    project, command, takes_the_edit, is_in_the_edit
+):
+    plain, with_key = "PORT = 25\n", f'PASSWORD = "{KEY}"\n'
+    (project / "src/mail.py").write_text(plain if is_in_the_edit else with_key)
+    git(project, "add", "src/mail.py")
+    (project / "src/mail.py").write_text(with_key if is_in_the_edit else plain)
+    expected = "ask R15" if takes_the_edit == is_in_the_edit else "allow"
+    assert on_disk(project, command) == expected
+
+
 def test_a_bulk_add_passes_over_a_file_while_git_is_told_not_to_look_at_it(project):
     git(project, "update-index", "--assume-unchanged", "src/mail.py")
     (project / "src/mail.py").write_text(f'PASSWORD = "{KEY}"\n')

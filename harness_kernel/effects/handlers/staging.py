@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 
 from ...model.credentials import holds_credential
 from ...model.effects import Delete, Run, Stage
@@ -11,7 +12,7 @@ from ...model.loss import globs
 from ...model.paths import below, is_within, lineage
 from ...model.rebuildable import is_always_output
 from ...model.repository import Repository, Status
-from ...model.words import UNKNOWN
+from ...model.words import UNKNOWN, is_known
 from ..machine.ledger import Ledger
 from .git_command import GitCommand
 
@@ -33,29 +34,33 @@ def record(command: GitCommand) -> None:
         return
     deleted = {effect.path for effect in ledger.effects if isinstance(effect, Delete)}
     ledger.budget.spend_steps(len(ledger.effects) // 100)
+    taken = dict(_taken(command, repository))
     paths = {
         path
-        for path in _taken(command, repository)
+        for path in taken
         if deleted.isdisjoint(lineage(path)) and not is_always_output(below(path, command.root))
     }
-    argv, span = command.call.argv, command.span
+    stage = partial(Stage, command=command.call.argv, span=command.span, implied=True)
     for path in sorted(paths, key=lambda path: (path.count("/"), path))[:MAX_FILES]:
         if ledger.kind(path) == "file" or path in ledger.contents:
-            ledger.add(
-                Stage(command=argv, span=span, path=path, named=path, is_folder=False, implied=True)
-            )
+            ledger.add(stage(path=path, named=path, is_folder=False, from_index=taken[path]))
 
 
-def _taken(command: GitCommand, repository: Repository) -> Iterator[str]:
-    arguments = command.arguments
+def _taken(command: GitCommand, repository: Repository) -> Iterator[tuple[str, bool]]:
+    """Yield each file, and whether it is taken as the index had it before the call."""
+    arguments, afresh = command.arguments, set()
     is_commit = arguments.subcommand == ("commit",)
     if arguments.operands or arguments.given("all update pathspec-from-file"):
         statuses: list[Status] = ["changed"]
         if not (is_commit or arguments.given("update")):
             statuses += ["untracked", "ignored"] if arguments.given("force") else ["untracked"]
-        yield from _matching(command, repository, statuses)
+        afresh.update(_matching(command, repository, statuses))
+        yield from ((path, False) for path in afresh)
     if is_commit and not arguments.operands and not _comes_after(command, _UNSTAGE):
-        yield from repository.staged() or ()
+        stages = (effect for effect in command.call.ledger.effects if isinstance(effect, Stage))
+        afresh.update(stage.path for stage in stages if not stage.from_index)
+        is_told = all(map(is_known, afresh))
+        yield from ((path, is_told and path not in afresh) for path in repository.staged() or ())
 
 
 def _matching(
