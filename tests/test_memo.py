@@ -1,3 +1,7 @@
+import gc
+import weakref
+
+import harness_kernel as hk
 from harness_kernel.model.memo import MAX_ANSWERS, MAX_KEY_LENGTH, Memo
 
 
@@ -18,3 +22,12 @@ def test_it_stays_small_whatever_it_is_asked():
     assert [memo[key] for key in keys] == [*map(len, keys)]
     assert len(memo) <= MAX_ANSWERS
     assert max(len(str(key)) for key in memo) <= MAX_KEY_LENGTH
+
+
+def test_a_word_in_a_key_keeps_no_effect_of_its_call():
+    guard = hk.Guard.in_memory()
+    effects = list(map(weakref.ref, guard.check_command("git $(echo frobnicate | cat)").effects))
+    for number in range(50):  # until each cache of the latest calls has let go
+        guard.check_command(f"git status {number}")
+    gc.collect()
+    assert [effect() for effect in effects] == [None] * 3
