@@ -139,8 +139,10 @@ def _act(call: Invocation, name: str, arguments: Arguments, output: Stream) -> N
 def _is_described(arguments: Arguments) -> bool:
     """Whether the row speaks of the arguments, as one that only lists verbs does not."""
     row = arguments.program
-    if row is UNLISTED or arguments.roles:
-        return row is not UNLISTED
+    if row is UNLISTED:
+        return False
+    if arguments.roles:
+        return True
     return not (row.verbs or row.installs or row.selects or (row.hosts and not row.queries))
 
 
