@@ -338,6 +338,22 @@ def test_a_bulk_add_passes_over_a_file_while_git_is_told_not_to_look_at_it(proje
     assert on_disk(project, f"{unhide} && git add .") == "ask R15"
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -m x src",
+        "git add --renormalize .",
+        "git add --sparse .",
+        "git rm -r --cached . && git add .",
+        "git reset HEAD~1 && git add .",
+    ],
+)
+def test_some_commands_take_in_a_file_that_git_is_told_not_to_look_at(project, command):
+    git(project, "update-index", "--assume-unchanged", "src/mail.py")
+    (project / "src/mail.py").write_text(f'PASSWORD = "{KEY}"\n')
+    assert on_disk(project, command) == "ask R15"
+
+
 def test_an_exception_by_path_holds_in_a_bulk_add():
     scene = hk.Scene(git=hk.GitState(untracked=["tests/cert.pem"]))
     policy = '[[exceptions]]\nrule = "R15"\npath = "tests/*.pem"\nreason = "Made for tests."'

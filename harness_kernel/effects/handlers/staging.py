@@ -21,9 +21,9 @@ SUBCOMMANDS = ("add", "commit")
 MAX_FILES = 1_000
 
 #: After one of these, what was in the index may be there no longer.
-_UNSTAGE = (("reset",), ("restore",), ("rm",), ("stash",), ("commit",))
+_UNSTAGE = ("reset", "restore", "rm", "stash", "commit")
 #: After one of these, git may see a file that it was told not to look at.
-_UNHIDE = (("update-index",), ("sparse-checkout",))
+_UNHIDE = ("update-index", "sparse-checkout", "read-tree", "reset", "restore", "checkout", "rm")
 
 
 def record(command: GitCommand) -> None:
@@ -48,7 +48,8 @@ def record(command: GitCommand) -> None:
 
 def _taken(command: GitCommand, repository: Repository) -> Iterator[tuple[str, bool]]:
     """Yield each file, and whether it is taken as the index had it before the call."""
-    arguments, afresh = command.arguments, set()
+    arguments = command.arguments
+    afresh: set[str] = set()
     is_commit = arguments.subcommand == ("commit",)
     if arguments.operands or arguments.given("all update pathspec-from-file"):
         statuses: list[Status] = ["changed"]
@@ -74,7 +75,7 @@ def _matching(
     starts = {posixpath.join(root, globs.known_folder(name)).rstrip("/") for name in names}
     ignored = [] if "ignored" in statuses else list(_newly_ignored(ledger, root))
     written = dict(_newly_written(ledger, repository))
-    ask = repository.statuses if _comes_after(command, _UNHIDE) else repository.unstaged
+    ask = repository.statuses if _may_take_hidden(command) else repository.unstaged
     found = ask(*_with_files(ledger, starts))
     for path, status in {**(found or {}), **written}.items():
         name = below(path, root)
@@ -82,6 +83,13 @@ def _matching(
         is_ignored = status == "untracked" and _is_ignored(path, ignored)
         if status in statuses and is_named and not (is_ignored or _fits(name, pathspecs["spared"])):
             yield path
+
+
+def _may_take_hidden(command: GitCommand) -> bool:
+    """Whether it may take in a file that is marked assume-unchanged or skip-worktree."""
+    arguments = command.arguments
+    commits_paths = arguments.subcommand == ("commit",) and bool(arguments.operands)
+    return commits_paths or arguments.given("renormalize sparse") or _comes_after(command, _UNHIDE)
 
 
 def _with_files(ledger: Ledger, paths: Collection[str]) -> list[str]:
@@ -116,7 +124,7 @@ def _is_ignored(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(place, pattern) for pattern in patterns for place in lineage(path))
 
 
-def _comes_after(command: GitCommand, subcommands: Collection[tuple[str, ...]]) -> bool:
+def _comes_after(command: GitCommand, subcommands: Collection[str]) -> bool:
     runs = (effect for effect in command.call.ledger.effects if isinstance(effect, Run))
     earlier = (run for run in runs if run.program == "git" and run.command is not command.call.argv)
-    return any(run.subcommand in subcommands for run in earlier)
+    return any(name in subcommands for run in earlier for name in run.subcommand[:1])
