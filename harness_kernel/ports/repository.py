@@ -6,6 +6,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from hashlib import sha1, sha256
 
 from ..model.paths import below, lineage
 from ..model.repository import NOT_IN_GIT, STATUSES, UNTRACKED, Status
@@ -358,8 +359,6 @@ def _status(code: str) -> Status:
 
 def _differs(file: str, blob: str) -> bool:
     """Whether a small file is not the blob of this id, its line ends aside."""
-    from hashlib import sha1, sha256  # slow to load, and only a commit needs it
-
     try:
         if not os.path.isfile(file) or os.path.getsize(file) > MAX_READ:
             return False
