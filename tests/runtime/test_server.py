@@ -12,7 +12,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -225,6 +227,18 @@ def test_a_slow_plugin_delays_no_other_call(repo):
     assert slow.is_alive()
     control.stop()
     slow.join()
+
+
+@pytest.mark.parametrize(
+    ("glances", "is_waiting"), [("y", True), ("n", False), ("yn", False), ("yyyyyn", False)]
+)
+def test_calls_that_come_and_go_get_no_spare_worker(glances, is_waiting):
+    with_call, without = socket.socketpair()
+    with with_call, without:
+        without.send(b"a call")
+        sockets = ({"y": with_call, "n": without}[glance] for glance in cycle(glances))
+        listener = SimpleNamespace(fileno=lambda: next(sockets).fileno())
+        assert serving._keeps_waiting(listener) is is_waiting
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])

@@ -23,6 +23,7 @@ IDLE_SECONDS = 30 * 60
 MOST_WORKERS = 32
 #: A call that has waited so long for a worker gets a new one, which stays for a few seconds.
 _LONGEST_WAIT = 0.015
+_GLANCES = 6
 _SPARE_SECONDS = 3.0
 _LOOK_EVERY = 1.0
 _SAMPLE_POLICY = """
@@ -50,12 +51,19 @@ def serve(path: str, starting: int, installation: Installation) -> None:
 
     crew = _Crew(Worker(listener, identity, installation))
     while is_ours() and crew.muster():
-        if listener in crew.wait([listener], _LOOK_EVERY):
-            time.sleep(_LONGEST_WAIT)
-            if select.select([listener], [], [], 0)[0]:
-                crew.reinforce()
+        if listener in crew.wait([listener], _LOOK_EVERY) and _keeps_waiting(listener):
+            crew.reinforce()
     if is_ours():
         os.unlink(path)
+
+
+def _keeps_waiting(listener: socket.socket) -> bool:
+    """Whether a call is there at every glance. At a single one it may have only just come."""
+    for _ in range(_GLANCES):
+        time.sleep(_LONGEST_WAIT / _GLANCES)
+        if not select.select([listener], [], [], 0)[0]:
+            return False
+    return True
 
 
 def _warm_up() -> None:
