@@ -12,6 +12,7 @@ import pytest
 
 import harness_kernel as hk
 from harness_kernel.model.scene_workspace import SceneWorkspace
+from harness_kernel.rules import self_defence
 from harness_kernel.runtime.server.freshness import JUDGING
 
 PACKAGE = Path(hk.__file__).parent
@@ -56,6 +57,15 @@ def test_the_server_imports_ahead_whatever_a_worker_would_import_late():
     assert "harness_kernel.runtime.undo.saving" in late
     warm = modules_after("from harness_kernel.runtime.server import serving\nserving._warm_up()")
     assert late - warm == set()
+
+
+def test_a_hook_gathers_the_guards_own_files_once(repo):
+    hook, misses = hk.Hook(), []
+    call = {"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "touch a"}}
+    for _ in range(3):
+        assert hook.pre_tool(json.dumps(call).encode(), root=repo) == hk.Reply()
+        misses.append(self_defence._guarded.cache_info().misses)
+    assert misses[1] == misses[2]
 
 
 def test_a_check_leaves_nothing_for_the_garbage_collector():

@@ -15,7 +15,7 @@ from ..model.effect import Effect
 from ..model.effects import Call, PathEffect
 from ..model.errors import MalformedError, OversizeError
 from ..model.flow import Flow
-from ..model.host import Host, Tool, tool_named
+from ..model.host import Host, Hosts, Tool, tool_named
 from ..model.memory import Note, Recall, recall_nothing
 from ..model.paths import resolve
 from ..model.places import Places, Project
@@ -73,7 +73,7 @@ class Engine:
 
         trusted = (*stack.above, stack.project)
         self._known_hosts = {n: h for each in reversed(trusted) for n, h in each.hosts.items()}
-        self.hosts = self.main.hosts(self._known_hosts)
+        self.hosts = Hosts(self.main.hosts(self._known_hosts))
         self.programs = stack.project.programs
         if any(assembly.added_programs for assembly in stack.above):
             rows = (program for each in trusted for program in each.added_programs)

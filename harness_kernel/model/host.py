@@ -96,7 +96,7 @@ class Host:
 
 
 class Hosts(dict[str, Host]):
-    """The hosts of one guard, by name. They never change, so they can be the key of a cache."""
+    """The hosts of one engine, by name. They never change, so they can be the key of a cache."""
 
     __hash__ = object.__hash__  # type: ignore[assignment]
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from .host import Host, Hosts
+from .host import Hosts
 from .paths import below, expand_home, is_within, resolve
 from .patterns import PathPattern, PathSet, fits_glob, folded
 from .rebuildable import REBUILDABLE_FOLDERS
@@ -52,7 +52,7 @@ class Project:
         workspace: Workspace,
         root: str,
         anchor: str,
-        hosts: Mapping[str, Host],
+        hosts: Hosts,
         find_guard_files: Callable[[], Iterable[str]] = tuple,
         is_void: bool = False,
     ) -> None:
@@ -61,7 +61,7 @@ class Project:
         self.root = root
         #: The folder of `harness.toml`.
         self.anchor = anchor
-        self.hosts = Hosts(hosts)
+        self.hosts = hosts
         #: The agent stands in a folder such as home, which is too wide to count as a project.
         self.is_void = is_void
         self._find_guard_files = find_guard_files
