@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from attrs import evolve
@@ -17,7 +18,7 @@ from ..model.errors import MalformedError, OversizeError
 from ..model.flow import Flow
 from ..model.host import Host, Hosts, Tool, tool_named
 from ..model.memory import Note, Recall, recall_nothing
-from ..model.paths import resolve
+from ..model.paths import is_within, resolve
 from ..model.places import Places, Project
 from ..model.policy import Floor
 from ..model.verdict import Code, Decision, Verdict
@@ -52,9 +53,16 @@ class _Door(NamedTuple):
     hosts: Mapping[str, Host]
 
 
-#: What a call would do; each layer's refusal to admit its tool; what it would leave in a lasting
-#: shell; and whether its effects have a `Call` even for a host's own tool.
-_Reading = tuple[tuple[Effect, ...], list[tuple[View, Verdict]], list[Note], bool]
+class _Reading(NamedTuple):
+    """What a call would do."""
+
+    effects: tuple[Effect, ...]
+    #: Each layer's refusal to admit its tool.
+    refusals: list[tuple[View, Verdict]]
+    #: What it would leave in a lasting shell.
+    notes: list[Note]
+    #: The effects have a `Call` even for a host's own tool.
+    has_own_calls: bool
 
 
 class Engine:
@@ -154,12 +162,13 @@ class Engine:
                     notes += record_call(
                         part, tool, host, places.cwd, ledger, self.programs, recall, is_named
                     )
-        return tuple(ledger.effects), refusals, notes, has_rule_on_calls
+        return _Reading(tuple(ledger.effects), refusals, notes, has_rule_on_calls)
 
     def _nested_over(self, folders: Collection[str], places: Places) -> Sequence[Found]:
         """Work trees are looked up only for a folder that may lie in another one."""
         workspace = places.workspace
-        if self.nested.is_clear(folders, workspace):
+        is_inside = all(map(is_within, folders, repeat(self.anchor)))
+        if is_inside and not any(self.nested.over(folders, workspace)):
             return ()
         return list(self.nested.over(map(places.in_main_tree, folders), workspace))
 

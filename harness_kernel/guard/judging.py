@@ -49,7 +49,7 @@ def judge(views: Sequence[View], context: Context, *, only_enforced: bool = Fals
         rules = {rule.id: rule for view in reversed(views) for rule in view.rules.all}
         weigh = Authorship(context).weighed
         findings = [weighed for f in findings if (weighed := weigh(f, rules[f.rule]))]
-    effects, lifted = tuple(context.effects), _in_order(excused) if excused else ()
+    effects, lifted = tuple(context.effects), _in_order(excused)
     if not findings:
         return like(_NO_OBJECTION, {"effects": effects, "excused": lifted})
     counted = _in_order(findings)

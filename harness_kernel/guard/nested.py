@@ -46,21 +46,6 @@ class NestedPolicies:
         }
         self._assembled = lru_cache(maxsize=256)(self._assemble)
 
-    def is_clear(self, folders: Iterable[str], workspace: Workspace) -> bool:
-        """Whether the folders lie below the top with no policy on the way, as they mostly do."""
-        for target in folders:
-            top, below_top, names = target.partition(f"{self._top}/")
-            if top or not below_top or self._read_ahead:
-                return False
-            folder = self._top
-            for name in names.split("/"):
-                folder = f"{folder}/{name}"
-                if workspace.kind(folder) != "folder":
-                    break
-                if workspace.kind(f"{folder}/{POLICY_FILE}"):
-                    return False
-        return True
-
     def over(self, folders: Iterable[str], workspace: Workspace) -> Iterator[Found]:
         """Yield each policy at or above any of the folders once, an outer one before an inner."""
         inherited: dict[str, View | None] = {}

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 _MAX_LINKS = 40  # as in Linux
 # Links there describe the process that looks, which is the guard and not the command.
 _PER_PROCESS = ("/dev/std", "/dev/fd", "/proc/")
-_ANCHORS = ("/", UNKNOWN)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -37,7 +36,7 @@ def lineage(path: str) -> Iterator[str]:
 
 def is_anchored(text: str) -> bool:
     """Whether the text names a path without the help of a working folder, or may do so."""
-    return text.startswith(_ANCHORS)
+    return text.startswith(("/", UNKNOWN))
 
 
 def expand_home(text: str, home: str) -> str:
@@ -46,7 +45,7 @@ def expand_home(text: str, home: str) -> str:
 
 def join(folder: str, text: str) -> str:
     """The path as it is spelt: `.` and `..` are gone, and symlinks are left alone."""
-    path = text if text.startswith(_ANCHORS) else f"{folder}/{text}"
+    path = text if is_anchored(text) else f"{folder}/{text}"
     if UNKNOWN in path and "/../" in (rest := f"{path.rpartition(UNKNOWN)[2]}/"):
         # Nobody knows what `..` climbs out of here, so only the names after it are left.
         path = UNKNOWN + "/" + rest.rpartition("/../")[2]

@@ -1,14 +1,14 @@
 """What can be known of a git repository, and the work that a call would destroy."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from attrs import frozen
 
 #: Git tracks the first three. A "staged" file is as the index has it, which is not as HEAD has
 #: it. A "changed" one differs from the index, or is missing.
 Status = Literal["clean", "staged", "changed", "untracked", "ignored"]
-STATUSES: tuple[Status, ...] = ("clean", "staged", "changed", "untracked", "ignored")
+STATUSES: tuple[Status, ...] = get_args(Status)
 UNTRACKED: frozenset[Status] = frozenset(("untracked", "ignored"))
 #: What is lost with a file, while git's index stays.
 NOT_IN_GIT: frozenset[Status] = UNTRACKED | {"changed"}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .paths import is_within
-from .repository import STATUSES, Repository, Status
+from .repository import NOT_IN_GIT, STATUSES, Repository, Status
 from .scene import HOMES, GitState, Scene
 from .windows import drive_of, portable
 from .words import UNKNOWN
@@ -139,7 +139,7 @@ class _SceneRepository:
         return None
 
     def unstaged(self, *paths: str) -> Mapping[str, Status]:
-        return self.statuses(*paths, among=("changed", "untracked", "ignored"))
+        return self.statuses(*paths, among=NOT_IN_GIT)
 
     def _files(self, path: str) -> Iterator[str]:
         kind = self._workspace.kind(path)

@@ -55,7 +55,7 @@ class ProgramTable:
 
     def find(self, name: str) -> tuple[str, Program | None]:
         """Return a program's usual name and its row."""
-        return self._rows_by_name[str(name)]
+        return self._rows_by_name[name]
 
     def read(
         self, name: str, program: Program | None, args: Sequence[Word], budget: Budget

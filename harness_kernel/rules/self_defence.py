@@ -87,7 +87,7 @@ def _prefixes(paths: tuple[str, ...]) -> tuple[str, ...]:
 def _touches_guard(effect: Write | Delete, context: Context) -> bool:
     paths = _guarded(context.hosts)
     path, files = effect.path.lower(), _prefixes(tuple(context.guard_files))
-    if "/.harness/" in path and _is_in_another_tools_folder(effect, context):
+    if _is_in_another_tools_folder(effect, context):
         paths = _guarded(context.hosts, without=_USUAL_STORE)
     if context.matches(effect, paths) or f"{path}/".startswith(files):
         return True

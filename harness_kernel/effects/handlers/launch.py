@@ -46,8 +46,7 @@ def run_program(call: Invocation) -> list[State]:
     if call.ledger.windows:
         name = re.sub(r"\.(?:exe|com|cmd|bat)\Z", "", name.rpartition("\\")[2].lower())
     states = _run_by_name(call, name)
-    if name in tasks.RUNNERS:
-        tasks.follow(call, name)
+    tasks.follow(call, name)
     if name != head and (ends := interpreters.run_file(call)):
         return join(end for state in states for end in state.after(ends))
     return states
@@ -86,9 +85,8 @@ def perform(
 
     contents = operands.read_inputs(call, arguments) if roles else []
     # A wrapper prints nothing of its own: the command in it has its own effects.
-    wraps = program.language == "bash" or not (only_takes_in or _WRAPPED.isdisjoint(roles))
-    is_online = program.network or "url" in roles
-    sources = network.connect(call, arguments, contents) if is_online else ()
+    wraps = program.language == "bash" or not _WRAPPED.isdisjoint(roles)
+    sources = network.connect(call, arguments, contents)
     if not (sources or (program.quiet and arguments.given(program.quiet))):
         # What an unlisted program does with an argument is not known: it may only use it.
         given = call.argv if _is_described(arguments) else ()

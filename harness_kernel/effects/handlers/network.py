@@ -26,6 +26,8 @@ def connect(
     call: Invocation, arguments: Arguments, contents: Sequence[Stream]
 ) -> tuple[Effect, ...]:
     """Record a network program's fetches, and return them."""
+    if not (arguments.program.network or "url" in arguments.roles):
+        return ()
     recorder, roles = call.recorder, arguments.roles
     urls = [*roles.get("url", ()), *roles.get("download", ())]
     urls += (derived(host, f"tcp://{host}") for host in roles.get("host", ()))

@@ -12,7 +12,7 @@ from ..either import record_either
 from ..machine.ledger import Recorder
 from ..machine.state import State, first_state, join
 from ..runner import record_bash, record_powershell
-from .values import check_text, checked, missing
+from .values import checked, missing
 
 _SHELLS = {"bash": record_bash, "powershell": record_powershell, "either": record_either}
 INTERPRETERS = {"python": ("python", "-c"), "node": ("node", "-e")}
@@ -34,7 +34,7 @@ def run_commands(
     key = tool.command or ""
     text = call.args.get(key) if tool.kind == "shell" and key.isidentifier() else None
     if isinstance(text, str) and tool.language in _SHELLS and len(starts) == 1:
-        check_text(call, text, key)  # one command for one shell, as nearly always
+        checked(call, text, key)  # one command for one shell, as nearly always
         return _SHELLS[tool.language](text, recorder, programs, starts[0])
     given = list(values_at(call.args, key))
     if required and not given:

@@ -26,30 +26,17 @@ def missing(call: ToolCall, keys: str | None) -> MalformedError:
 def checked(call: ToolCall, value: object, key: str, limit: int = MAX_COMMAND_BYTES) -> list[str]:
     """Return the value's texts. Raises `MalformedError` or `OversizeError`."""
     items: list[Any] = value if isinstance(value, list) and key.endswith("[]") else [value]
-    room = limit
+    size = 0
     for item in items:
-        room -= check_text(call, item, key, limit) + 1
-        if room < -1:
-            raise _too_long(call, key, limit)
+        if not isinstance(item, str):
+            problem = f"must be a string, not {type(item).__name__}"
+        elif UNKNOWN in item:
+            problem = "holds a NUL character"
+        else:
+            size += 1 + (len(item) if item.isascii() else len(item.encode(errors="replace")))
+            continue
+        raise MalformedError(f"{key.removesuffix('[]')!r} of {call.tool} {problem}")
+    if size - 1 > limit:
+        raise OversizeError(f"{key!r} of {call.tool} is longer than {limit >> 20} MiB")
     check_word_count(len(items))
     return items
-
-
-def check_text(call: ToolCall, text: object, key: str, limit: int = MAX_COMMAND_BYTES) -> int:
-    """Return its size in bytes. Raises as `checked` does."""
-    if not isinstance(text, str):
-        raise _malformed(call, key, f"must be a string, not {type(text).__name__}")
-    if UNKNOWN in text:
-        raise _malformed(call, key, "holds a NUL character")
-    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    if size > limit:
-        raise _too_long(call, key, limit)
-    return size
-
-
-def _malformed(call: ToolCall, key: str, problem: str) -> MalformedError:
-    return MalformedError(f"{key.removesuffix('[]')!r} of {call.tool} {problem}")
-
-
-def _too_long(call: ToolCall, key: str, limit: int) -> OversizeError:
-    return OversizeError(f"{key!r} of {call.tool} is longer than {limit >> 20} MiB")

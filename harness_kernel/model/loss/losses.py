@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ..effect import Effect
-from ..effects import PathEffect, Read, Run
+from ..effects import PathEffect, Run
 from ..places import Places
 from ..words import is_known
 from .tally import Loss, Tally, destroys, total
@@ -40,23 +40,15 @@ class Losses:
 
     def _tallies(self) -> dict[int, Tally]:
         if self._counted is None:
-            self._counted = self._count() if self._may_lose() else {}
+            may_lose = any(map(self._may_lose, filter(destroys, self._effects)))
+            self._counted = self._count() if may_lose else {}
         return self._counted
 
-    def _may_lose(self) -> bool:
-        """Most calls destroy nothing, and most writes are of new files."""
-        for effect in self._effects:
-            if isinstance(effect, (Run, Read)) or not destroys(effect):
-                continue
-            if (
-                not isinstance(effect, PathEffect)
-                or not is_known(effect.path)
-                or "*" in effect.path
-            ):
-                return True
-            if self._places.workspace.kind(effect.path):
-                return True
-        return False
+    def _may_lose(self, effect: Effect) -> bool:
+        """Most writes are of new files."""
+        if isinstance(effect, PathEffect) and is_known(effect.path) and "*" not in effect.path:
+            return self._places.workspace.kind(effect.path) is not None
+        return True
 
     def _count(self) -> dict[int, Tally]:
         from .counting import Count  # most calls destroy nothing, and need none of the search
